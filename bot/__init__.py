@@ -1,0 +1,1 @@
+"""The application: minutes, answers, model client, channels, service and command line."""

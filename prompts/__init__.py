@@ -1,0 +1,1 @@
+"""Prompt templates, reply schemas, and how messages become prompt lines."""

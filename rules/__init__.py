@@ -1,0 +1,1 @@
+"""Pure functions and their word lists. No clock, network or database."""
