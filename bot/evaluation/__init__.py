@@ -1,0 +1,1 @@
+"""Measuring minutes against labelled chats."""
