@@ -1,0 +1,1 @@
+"""What we send, where it goes, and the outbox that gets it there."""
