@@ -1,0 +1,142 @@
+"""The job queue. A job is taken under a lease, so that the work of a killed process is taken over."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import ColumnElement, Select, delete, func, select, update
+from sqlalchemy.orm import aliased
+from sqlmodel import col
+
+from storage.database import Session, upsert
+from storage.tables.work import JobRow, State
+
+LEASE = timedelta(seconds=20)
+_LIVE = (State.WAITING, State.RUNNING)
+
+
+@dataclass(frozen=True)
+class NewJob:
+    key: str
+    """Unique for good: a second job with this key is not added."""
+    kind: str
+    lane: str
+    payload: dict[str, Any] = field(default_factory=dict)
+    group_id: str | None = None
+    queue: str | None = None
+    run_at: datetime | None = None
+    """A job for later holds up the rest of its queue, so give it none."""
+
+
+def add(session: Session, job: NewJob, now: datetime) -> bool:
+    """Whether the job was new."""
+    values = vars(job) | {"created": now, "run_at": job.run_at or now}
+    statement = upsert(session, JobRow).values(values).on_conflict_do_nothing().returning(col(JobRow.id))
+    return session.scalar(statement) is not None
+
+
+def any_ready(session: Session, lane: str, now: datetime) -> bool:
+    return session.scalar(_ready(lane, now).with_only_columns(col(JobRow.id))) is not None
+
+
+def claim(session: Session, lane: str, now: datetime) -> JobRow | None:
+    """Take the oldest job of the lane that may run: one that waits, or one whose holder has gone silent."""
+    job = session.scalar(_ready(lane, now).with_for_update(skip_locked=True, of=JobRow))
+    if job:
+        job.state, job.holder, job.run_at = State.RUNNING, uuid4().hex, now + LEASE
+        job.attempts += 1
+    return job
+
+
+def _ready(lane: str, now: datetime) -> Select[JobRow]:
+    other = aliased(JobRow)
+    busy = (col(other.state) == State.RUNNING) & (col(other.run_at) > now)
+    ahead = select(col(other.id)).where(
+        col(other.queue) == JobRow.queue, col(other.state).in_(_LIVE), (col(other.id) < JobRow.id) | busy
+    )
+    due = select(JobRow).where(col(JobRow.state).in_(_LIVE), col(JobRow.lane) == lane, col(JobRow.run_at) <= now)
+    return due.where(~ahead.exists()).order_by(col(JobRow.id)).limit(1)
+
+
+def extend(session: Session, holders: Collection[str], now: datetime) -> None:
+    running = (col(JobRow.state) == State.RUNNING) & col(JobRow.holder).in_(holders)
+    session.connection().execute(update(JobRow).where(running).values(run_at=now + LEASE))
+
+
+def begin_flight(session: Session, job: JobRow) -> bool:
+    """Record that something irreversible is about to happen. False if the job has been taken over."""
+    return _change(session, job, in_flight=True)
+
+
+def finish(session: Session, job: JobRow, now: datetime) -> bool:
+    """The payload is dropped, as it may hold chat text. The key stays, so that the job is not added again."""
+    return _change(session, job, state=State.DONE, run_at=now, in_flight=False, error=None, payload={})
+
+
+def postpone(session: Session, job: JobRow, until: datetime, error: str | None) -> bool:
+    """Let it wait again. Without an error, the attempt is not counted."""
+    attempts = job.attempts if error else job.attempts - 1
+    return _change(
+        session, job, state=State.WAITING, run_at=until, in_flight=False, attempts=attempts, error=error or job.error
+    )
+
+
+def set_aside(session: Session, job: JobRow, now: datetime, error: str) -> bool:
+    return _change(session, job, state=State.FAILED, run_at=now, in_flight=False, error=error)
+
+
+def _change(session: Session, job: JobRow, **columns: Any) -> bool:
+    held = (col(JobRow.id) == job.id) & (col(JobRow.holder) == job.holder) & (col(JobRow.state) == State.RUNNING)
+    return _update(session, held, **columns) == 1
+
+
+def _update(session: Session, condition: ColumnElement[bool], **columns: Any) -> int:
+    return session.connection().execute(update(JobRow).where(condition).values(columns)).rowcount
+
+
+def retry(session: Session, job_id: int, now: datetime) -> bool:
+    """Give a job that was set aside a fresh start."""
+    failed = (col(JobRow.id) == job_id) & (col(JobRow.state) == State.FAILED)
+    return _update(session, failed, state=State.WAITING, run_at=now, attempts=0) == 1
+
+
+def hasten(session: Session, job_id: int, now: datetime) -> bool:
+    """Let a job that waits for a later time run now."""
+    return _update(session, _waiting(job_id), run_at=now) == 1
+
+
+def cancel(session: Session, job_id: int, now: datetime) -> bool:
+    return _update(session, _waiting(job_id), state=State.DONE, run_at=now, payload={}) == 1
+
+
+def _waiting(job_id: int) -> ColumnElement[bool]:
+    return (col(JobRow.id) == job_id) & (col(JobRow.state) == State.WAITING)
+
+
+def by_key(session: Session, key: str) -> JobRow | None:
+    return session.scalar(select(JobRow).where(col(JobRow.key) == key))
+
+
+def listed(
+    session: Session, state: State, *, kind: str | None = None, group_id: str | None = None, limit: int = 200
+) -> Sequence[JobRow]:
+    """The newest jobs in a state."""
+    query = select(JobRow).where(col(JobRow.state) == state)
+    if kind is not None:
+        query = query.where(col(JobRow.kind) == kind)
+    if group_id is not None:
+        query = query.where(col(JobRow.group_id) == group_id)
+    return session.scalars(query.order_by(col(JobRow.id).desc()).limit(limit)).all()
+
+
+def backlog(session: Session) -> dict[tuple[str, str], int]:
+    """By lane and state, the number of jobs that are not done."""
+    lane, state = col(JobRow.lane), col(JobRow.state)
+    query = select(lane, state, func.count()).where(state.in_((*_LIVE, State.FAILED))).group_by(lane, state)
+    return {(name, status): count for name, status, count in session.execute(query)}
+
+
+def prune(session: Session, before: datetime) -> None:
+    session.connection().execute(delete(JobRow).where(col(JobRow.state) == State.DONE, col(JobRow.run_at) < before))
