@@ -1,0 +1,94 @@
+"""The minutes prompt: a Reading goes in, and the model's reply comes back as checked Findings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from prompts.budget import estimate_tokens
+from prompts.lines import Transcript, inline, people, preamble
+from prompts.minutes_reply import label, parse
+from prompts.templates import Template
+from rules.checks import review
+from rules.ledger import Action, Item, Kind, Status
+from rules.reading import Findings, Reading
+
+MAX_ITEM_CHARS = 120
+
+_STATUS = {
+    Status.DONE: "已完成",
+    Status.CANCELLED: "已取消",
+    Status.OVERTURNED: "已推翻",
+    Status.SETTLED: "已解决",
+    Status.ANSWERED: "已答",
+    Status.WITHDRAWN: "已否决",
+}
+_HEADINGS = {Kind.TODO: "待办", Kind.DECISION: "结论", Kind.CONFLICT: "分歧", Kind.QUESTION: "问题"}
+
+
+@dataclass(frozen=True)
+class MinutesPrompt:
+    system: str
+    """The fixed instructions, then roster and glossary: the prefix that providers can cache."""
+    user: str
+    reading: Reading
+    transcript: Transcript
+
+    @property
+    def tokens(self) -> int:
+        """An estimate, a little high."""
+        return estimate_tokens(self.system) + estimate_tokens(self.user)
+
+    def read(self, reply_text: str) -> Findings:
+        """What the reply adds to the ledger, once checked against the messages. Raises UnusableReply."""
+        reply = parse(reply_text, self.transcript, self.reading.roster)
+        findings = review(self.reading, reply.claims, reply.topics)
+        findings.warnings[:0] = reply.warnings
+        return findings
+
+
+def build(reading: Reading, template: Template) -> MinutesPrompt:
+    """The prompt for one reading, whose ID and card numbers the caller has already masked."""
+    transcript = Transcript(reading.roster, reading.sources)
+    context = transcript.write(reading.context)
+    unread = transcript.write(reading.messages)
+    sections = [
+        f"【台账】\n{_ledger(reading, transcript) or '空'}",
+        f"【上文，已处理】\n{context}" if context else "",
+        f"【新消息】\n{unread}",
+    ]
+    system = f"{template.text}\n{preamble(reading.roster, reading.glossary)}"
+    return MinutesPrompt(system, "\n".join(filter(None, sections)), reading, transcript)
+
+
+def _ledger(reading: Reading, transcript: Transcript) -> str:
+    names = people(reading.roster)
+    lines = []
+    for kind, heading in _HEADINGS.items():
+        items = sorted((item for item in reading.items if item.kind is kind), key=lambda item: item.number)
+        lines += [heading] if items else []
+        for item in items:
+            state = _provisional(item, transcript) if item.key in reading.provisional else _state(item)
+            lines.append(f"{label(item.key)} {inline(item.text, MAX_ITEM_CHARS)}{_terms(item, names)}{state}")
+    return "\n".join(lines)
+
+
+def _terms(item: Item, names: Mapping[int, str]) -> str:
+    if item.kind is not Kind.TODO:
+        return ""
+    owner = "无人" if item.owner is None else names.get(item.owner, "无人")
+    if item.due is None or item.status is not Status.OPEN:
+        return f" {owner}"
+    if item.due.day is None:
+        return f" {owner} {inline(item.due.text, 30)}"
+    return f" {owner} {item.due.day.month}/{item.due.day.day}" + (f" {item.due.at:%H:%M}" if item.due.at else "")
+
+
+def _state(item: Item) -> str:
+    if item.status is Status.OPEN:
+        return "<待确认>" if item.doubt else ""
+    answer = item.last(Action.ANSWERED) if item.status is Status.ANSWERED else None
+    return f"<{_STATUS[item.status]}" + (f":{inline(answer.text, 40)}>" if answer and answer.text else ">")
+
+
+def _provisional(item: Item, transcript: Transcript) -> str:
+    numbers = dict.fromkeys(str(number) for seq in item.created.evidence if (number := transcript.number(seq)))
+    return f"<暂定，据{','.join(numbers)}>"

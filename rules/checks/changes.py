@@ -1,0 +1,145 @@
+"""Whether the quoted words really report a change to an item, and do not ask about it, deny it or promise it."""
+
+from collections.abc import Iterable
+
+from rules.checks import cues
+from rules.checks.claims import Unfounded
+from rules.checks.scene import Ground, Scene
+from rules.checks.wording import clause, clauses, said
+from rules.ledger import Item, Kind, Status
+from rules.messages import in_order
+from rules.times import find_times
+
+_REACH = 4
+"""How far from the quote a 还没 or a 吗 still bears on it, in voice-typed text with no punctuation."""
+
+
+def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) -> None:
+    words = _near(ground)
+    text = said(ground.quoted)
+    reports = [said(message) for message in ground.cited if scene.unread(message)]
+    if all(cues.ACKNOWLEDGES.fullmatch(report) for report in reports):
+        raise Unfounded("the message only acknowledges")
+    if in_order(ground.cited[-1]) <= (item.created.time, item.created.evidence[0] if item.created.evidence else 0):
+        raise Unfounded("the message is no later than the task itself")
+    if cues.ASKS.search(words) and not any(_confirms(said(message)) for message in ground.replies):
+        raise Unfounded("the message is a question")
+    if cues.UNFINISHED.search(words):
+        raise Unfounded("the message says that it is not finished")
+    if _lies_ahead(words, ground):
+        raise Unfounded("the message is about work still to come")
+    if cues.HEDGES.search(words):
+        ground.doubt("the report is hedged")
+    elif any(_holds_back(part, item, scene) for part in clauses(text)):
+        ground.doubt("part of the work remains")
+    _check_finisher(item, ground, scene, reports)
+    _check_rivals(item, ground, scene, items)
+
+
+def _check_finisher(item: Item, ground: Ground, scene: Scene, reports: list[str]) -> None:
+    by_owner = any(message.author == item.owner for message in ground.cited)
+    plainly = any(cues.FINISHES.search(report) for report in reports)
+    if is_about(item, ground, scene):
+        if not any(cues.MAY_FINISH.search(report) for report in reports) and not (by_owner and _has_a_figure(ground)):
+            ground.doubt("nothing in the message says that it is finished")
+    elif not plainly or not (by_owner or _follows(item, ground, scene) or _names_owner(item, ground, scene)):
+        raise Unfounded("the message is not about this task")
+
+
+def _check_rivals(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) -> None:
+    """二楼防水刷完了 shares words with the third floor's task too, but all of those and more with the second's."""
+    words = scene.terms(ground.sentence)
+    own = words & scene.terms(item.text)
+    for other in items:
+        live = other.status is Status.OPEN or ground.cause.seq in other.evidence
+        if other.kind is Kind.TODO and other.key != item.key and live:
+            theirs = words & scene.terms(other.text)
+            stronger_claim = other.owner == ground.quoted.author or item.owner != ground.quoted.author
+            if own < theirs and stronger_claim and other.created.time < ground.cause.time:
+                ground.doubt("the message fits another task better")
+                return
+
+
+def check_cancelled(item: Item, ground: Ground, scene: Scene) -> None:
+    if cues.KEEPS.search(_near(ground)):
+        raise Unfounded("the message says that it goes ahead")
+    check_subject(item, ground, scene)
+    check_agreed(ground, scene)
+    if not any(cues.CANCELS.search(said(message)) for message in ground.cited):
+        ground.doubt("nothing in the messages calls it off")
+
+
+def check_agreed(ground: Ground, scene: Scene) -> None:
+    """A change that is only asked for needs somebody else's yes."""
+    if not cues.ASKS.search(ground.sentence):
+        return
+    following = [m for m in scene.around([ground.quoted], before=0, after=2) if in_order(m) > in_order(ground.quoted)]
+    replies = ground.replies or [message for message in following if message.author != ground.quoted.author]
+    answers = [said(message) for message in replies]
+    if answers and cues.REFUSES.search(answers[-1]) and not cues.AGREES.search(cues.REFUSES.sub("", answers[-1])):
+        raise Unfounded("it was asked for and refused")
+    if not ground.replies and not any(cues.AGREES.search(answer) for answer in answers):
+        ground.doubt("it was asked for, and nobody has agreed")
+
+
+def check_subject(item: Item, ground: Ground, scene: Scene) -> None:
+    """The messages must be about the item, or at least come from someone who has to do with it."""
+    involved = {item.owner, *(step.by for step in item.steps)}
+    if is_about(item, ground, scene) or _follows(item, ground, scene) or _names_owner(item, ground, scene):
+        return
+    if not any(message.author in involved for message in ground.cited):
+        ground.doubt("the messages do not mention this item")
+
+
+def is_about(item: Item, ground: Ground, scene: Scene) -> bool:
+    """Whether the cited messages share words with the item, or reply to one of its messages."""
+    subject = scene.terms(item.text)
+    for message in ground.cited:
+        target = scene.replied_to(message)
+        quoted = target.text if target else message.quote.text if message.quote else ""
+        if message.reply_to in item.evidence or subject & (scene.terms(message.text) | scene.terms(quoted)):
+            return True
+    return False
+
+
+def _follows(item: Item, ground: Ground, scene: Scene) -> bool:
+    """Whether the talk just before was about the item."""
+    subject = scene.terms(item.text)
+    before = scene.around(ground.cited, before=2, after=0)
+    return any(message.seq in item.evidence or subject & scene.terms(message.text) for message in before)
+
+
+def _names_owner(item: Item, ground: Ground, scene: Scene) -> bool:
+    namings = (naming for message in ground.cited for naming in scene.roster.find(message.text))
+    return any(member.id == item.owner for naming in namings for member in naming.members)
+
+
+def _near(ground: Ground) -> str:
+    start, end = clause(ground.quoted, ground.place)
+    text = said(ground.quoted)
+    # A cut must not make a clause end where none does: the 么 of 怎么样 is no question mark.
+    cut = "…" if ground.place[1] + _REACH < end else ""
+    return text[max(start, ground.place[0] - _REACH) : min(end, ground.place[1] + _REACH)] + cut
+
+
+def _confirms(reply: str) -> bool:
+    return not cues.UNFINISHED.search(reply) and bool(cues.MAY_FINISH.search(reply) or cues.AGREES.search(reply))
+
+
+def _lies_ahead(words: str, ground: Ground) -> bool:
+    if any(cues.FINISHES.search(part) and not cues.INTENDS.search(part) for part in clauses(words)):
+        return False
+    now = ground.quoted.time
+    ahead = any(span.deadline or span.day > now.date() for span in find_times(words, now))
+    return ahead or cues.INTENDS.search(words) is not None
+
+
+def _holds_back(part: str, item: Item, scene: Scene) -> bool:
+    return bool(
+        cues.PARTLY.search(part) or (cues.UNFINISHED.search(part) and scene.terms(part) & scene.terms(item.text))
+    )
+
+
+def _has_a_figure(ground: Ground) -> bool:
+    """A measurement or a count, handed in, is the work itself."""
+    return any(char.isdigit() for char in ground.quoted.text)

@@ -1,0 +1,100 @@
+"""Checking the wording of an item, an answer or a topic."""
+
+import re
+
+from rules.checks import cues
+from rules.checks.claims import Claim, TopicClaim, Unfounded
+from rules.checks.facts import unsupported
+from rules.checks.scene import Ground, Scene
+from rules.checks.wording import coverage, own_words, said, with_terms
+from rules.ledger import Kind, Origin, Topic
+from rules.messages import Message
+
+_MAX_SIDES = 2
+_TOPIC_COVERAGE = 0.35
+
+
+def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone: bool) -> str:
+    """The wording of a new item. `alone` says that no other claim rests on the same message."""
+    if not claim.text:
+        raise Unfounded("it has no text")
+    if cues.JOKES.search(said(ground.quoted)) and not ground.replies:
+        ground.doubt("the message is marked as a joke")
+    if kind is Kind.DECISION:
+        _check_decided(ground)
+    if kind is Kind.QUESTION and not any(cues.MAY_ASK.search(said(message)) for message in ground.cited):
+        ground.doubt("the message does not read as a question")
+    if not scene.says(claim.text, ground.cited):
+        # Dialect or English put into standard Chinese shares few words with its source.
+        if kind is not Kind.QUESTION or not alone or ground.doubtful:
+            raise Unfounded("the cited messages do not say this")
+        ground.repairs.append("uses the speaker's own words, because its wording is not theirs")
+        return own_words(ground.quoted, ground.place)
+    if kind is Kind.QUESTION:  # its evidence is the list of who asked, so nothing may be added to it
+        return _checked(claim.text, unsupported(claim.text, ground.cited, scene.roster), ground, scene, kind)
+    return check_facts(claim.text, ground, scene, kind)
+
+
+def check_facts(text: str, ground: Ground, scene: Scene, kind: Kind | None = None) -> str:
+    """The text if the messages hold its names, numbers, links and times, and otherwise the speaker's own words."""
+    borrowed, missing = scene.support(text, ground.cited)
+    if borrowed and not missing:
+        ground.cite(borrowed)
+    return _checked(text, missing, ground, scene, kind)
+
+
+def check_answer(text: str, ground: Ground, scene: Scene, asked: list[Message]) -> str:
+    """The wording of an answer, which may repeat words of the question."""
+    sources = [*ground.cited, *asked]
+    if not text or coverage(text, sources, scene.roster) < 0.4:
+        return own_words(ground.quoted)
+    return _checked(text, unsupported(text, sources, scene.roster), ground, scene, None)
+
+
+def _checked(text: str, missing: list[str], ground: Ground, scene: Scene, kind: Kind | None) -> str:
+    if not missing:
+        return with_terms(text, scene.glossary, ground.cited)
+    ground.repairs.append(f"uses the speaker's own words, because no cited message supports {_listed(missing)}")
+    if kind is Kind.CONFLICT:
+        firsts = {message.author: message for message in reversed(ground.cited)}
+        sides = [message for message in ground.cited if message in firsts.values()][:_MAX_SIDES]
+        return "；".join(f"{scene.roster.name(side.author) or side.sender}：{own_words(side)}" for side in sides)
+    # The quote may be a mere 好的; the message that the text was made from says more.
+    source = max([ground.quoted, *ground.cited], key=lambda m: len(scene.terms(text) & scene.terms(m.text)))
+    return own_words(source, ground.place if source == ground.quoted else None)
+
+
+def _check_decided(ground: Ground) -> None:
+    if ground.replies:
+        return
+    if cues.ASKS.search(ground.clause):
+        raise Unfounded("the message only asks")
+    if cues.UNDECIDED.search(ground.clause):
+        ground.doubt("the message leaves it open")
+
+
+def check_topic(claim: TopicClaim, scene: Scene, repairs: list[str]) -> Topic:
+    """A topic without those of its sentences that hold an unsupported fact. It belongs to its last message's day."""
+    cited = scene.usable(claim.cited)
+    unread = [message for message in cited if scene.unread(message)]
+    if not unread:
+        raise Unfounded("it cites no unread message")
+    if not claim.title or coverage(claim.summary, cited, scene.roster) < _TOPIC_COVERAGE:
+        raise Unfounded("the cited messages do not say this")
+    borrowed, _ = scene.support(f"{claim.title}。{claim.summary}", cited)
+    sources = [*cited, *borrowed]
+    sentences = [part for part in re.split(r"(?<=[。；;])", claim.summary) if part.strip()]
+    missing = [unsupported(text, sources, scene.roster) for text in (claim.title, *sentences)]
+    sound = [part for part, facts in zip(sentences, missing[1:], strict=True) if not facts]
+    fault = f"no cited message supports {_listed([fact for facts in missing for fact in facts])}"
+    if missing[0] or not sound:
+        raise Unfounded(fault)
+    if len(sound) < len(sentences):
+        repairs.append(f"lost a sentence, because {fault}")
+    title, summary = (with_terms(text, scene.glossary, cited) for text in (claim.title, "".join(sound).rstrip("；;。")))
+    start = next(message for message in unread if message.time.date() == unread[-1].time.date())
+    return Topic(title, summary, start.time, tuple(dict.fromkeys(m.seq for m in (start, *sources))), Origin.MODEL)
+
+
+def _listed(facts: list[str]) -> str:
+    return ", ".join(f"“{fact}”" for fact in dict.fromkeys(facts))
