@@ -1,0 +1,178 @@
+"""The reader's working state: the items so far, an index of their words, and the talk just before.
+
+All of it can be rebuilt from a reading's items, sources and context, and the reader never looks ahead. So it makes
+little difference how a chat is cut into readings.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from math import sqrt
+from typing import Any
+
+from rules.extract.lines import Line, Parser
+from rules.ledger import Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
+from rules.reading import Reading
+
+RECENT = 20
+"""How many messages back a message without a reply mark can attach."""
+REMEMBERED = timedelta(days=30)
+"""Answers and decisions are recalled for longer than an idle todo."""
+_POSTINGS = 40
+"""Items kept for each term, newest first. A term that more share tells nothing apart."""
+_BACKGROUND = 0.5
+"""The weight of a term that is in an item's messages but not in its wording."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    item: Item
+    shared: float
+    """The terms in common, each counted by its weight in the item."""
+    score: float
+    """The same, with the terms that several open items have counted for less."""
+
+
+class Book:
+    def __init__(self, reading: Reading) -> None:
+        self.roster = reading.roster
+        self.parser = Parser(reading.roster, reading.glossary)
+        self.steps: list[Step] = []
+        self._numbering = Numbering(reading.highest)
+        self._messages = {**reading.sources, **{m.seq: m for m in (*reading.context, *reading.messages)}}
+        self._lines: dict[int, Line] = {}
+        self._items: dict[Key, Item] = {}
+        self._index: dict[tuple[Kind, str], dict[Key, float]] = defaultdict(dict)
+        self._citing: dict[int, dict[Key, None]] = defaultdict(dict)
+        self._owned: dict[int | None, dict[Key, None]] = defaultdict(dict)
+        self.recent = deque((self.parser.line(message) for message in reading.context[-RECENT:]), maxlen=RECENT)
+        for item in sorted(reading.items, key=lambda item: item.touched):
+            self._items[item.key] = item
+            for step in item.steps:
+                self._file(item, step)
+
+    def line(self, seq: int | None) -> Line | None:
+        """The line of a message that the reading holds. Only the latest used stay parsed."""
+        if seq is None or seq not in self._messages:
+            return None
+        line = self._lines.pop(seq, None) or self.parser.line(self._messages[seq])
+        self._lines[seq] = line
+        _trim(self._lines, 500)
+        return line
+
+    def before(self, line: Line, count: int, within: timedelta) -> list[Line]:
+        """Up to `count` lines just before this one, latest first."""
+        earlier = [old for old in reversed(self.recent) if old.seq != line.seq and old.time <= line.time]
+        return [old for old in earlier[:count] if line.time - old.time <= within]
+
+    def parent(self, line: Line) -> Line | None:
+        """The line that this one replies to or quotes."""
+        quote = line.message.quote
+        if line.message.reply_to is None and quote and (opening := quote.text.strip().rstrip(".…")):
+            return next((old for old in reversed(self.recent) if old.message.text.strip().startswith(opening)), None)
+        return self.line(line.message.reply_to)
+
+    def citing(self, line: Line | None, kind: Kind) -> list[Item]:
+        keys = self._citing.get(line.seq, ()) if line else ()
+        return [item for key in keys if key.kind is kind and (item := self._items[key]).status is not Status.WITHDRAWN]
+
+    def made_from(self, line: Line, kind: Kind) -> list[Item]:
+        return [item for item in self.citing(line, kind) if line.seq in item.created.evidence]
+
+    def owned(self, member: int | None, now: datetime) -> list[Item]:
+        """The member's live open todos."""
+        items = (self._items[key] for key in self._owned[member])
+        return [item for item in items if item.owner == member and item.status is Status.OPEN and _live(item, now)]
+
+    def search(self, kind: Kind, terms: Iterable[str], now: datetime) -> list[Match]:
+        """The live items that share terms with a text, best first."""
+        shared: dict[Key, float] = defaultdict(float)
+        score: dict[Key, float] = defaultdict(float)
+        for term in sorted(terms):
+            holders = dict(self._holders(kind, term, now))
+            rivals = sum(weight == 1 and self._items[key].status is Status.OPEN for key, weight in holders.items())
+            for key, weight in holders.items():
+                shared[key] += weight
+                score[key] += weight / sqrt(rivals or 1)
+        ranked = sorted(score, key=lambda key: (score[key], key), reverse=True)
+        return [Match(self._items[key], shared[key], score[key]) for key in ranked]
+
+    def create(
+        self,
+        kind: Kind,
+        text: str,
+        line: Line,
+        also: Iterable[int] = (),
+        *,
+        by: int | None = None,
+        owner: int | None = None,
+        due: Due | None = None,
+    ) -> Item:
+        key = self._numbering.next(kind)
+        author = line.author if by is None else by
+        step = Step(key, Action.CREATED, line.time, _cite(line, also), Origin.RULES, author, text, owner, due)
+        return self._keep(start(step), step)
+
+    def record(
+        self,
+        item: Item,
+        action: Action,
+        line: Line,
+        also: Iterable[int] = (),
+        *,
+        text: str | None = None,
+        owner: int | None = None,
+        due: Due | None = None,
+        doubtful: bool = False,
+    ) -> Item:
+        step = Step(
+            item.key, action, line.time, _cite(line, also), Origin.RULES, line.author, text, owner, due, doubtful
+        )
+        return self._keep(advance(self._items[item.key], step), step)
+
+    def _keep(self, item: Item, step: Step) -> Item:
+        self.steps.append(step)
+        self._items[item.key] = item
+        self._file(item, step)
+        return item
+
+    def _file(self, item: Item, step: Step) -> None:
+        for seq in step.evidence:
+            self._citing[seq][item.key] = None
+        if item.kind is Kind.TODO:
+            self._owned[item.owner][item.key] = None
+            _trim(self._owned[item.owner], _POSTINGS)
+        if step.action in (Action.CREATED, Action.REWORDED):
+            self._post(item.key, self.parser.terms(item.text), 1)
+        if step.action in (Action.CREATED, Action.ASKED):
+            for line in filter(None, map(self.line, step.evidence)):
+                # A long message or a list is about many things, and would tie its items together.
+                if len(line.plain) <= 120 and not any(clause.listed for clause in line.clauses):
+                    self._post(item.key, line.terms, 1 if step.action is Action.ASKED else _BACKGROUND)
+
+    def _post(self, key: Key, terms: Iterable[str], weight: float) -> None:
+        for term in terms:
+            postings = self._index[key.kind, term]
+            postings[key] = max(weight, postings.get(key, 0))
+            _trim(postings, _POSTINGS)
+
+    def _holders(self, kind: Kind, term: str, now: datetime) -> Iterator[tuple[Key, float]]:
+        for key, weight in self._index.get((kind, term), {}).items():
+            if _live(self._items[key], now):
+                yield key, weight
+
+
+def _live(item: Item, now: datetime) -> bool:
+    if item.status is Status.WITHDRAWN:
+        return False
+    return not item.dormant(now) if item.kind in (Kind.TODO, Kind.CONFLICT) else now - item.touched <= REMEMBERED
+
+
+def _cite(line: Line, also: Iterable[int]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys((line.seq, *also)))
+
+
+def _trim(entries: dict[Any, Any], size: int) -> None:
+    if len(entries) > size:
+        del entries[next(iter(entries))]

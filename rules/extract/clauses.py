@@ -1,0 +1,133 @@
+"""A clause, and what its grammar says: the main verb, the subject, aspect, negation and mood."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from rules.extract.tagging import Word, shape_of
+from rules.extract.words import cues, synonyms, verbs
+from rules.times import TimeSpan
+from rules.tokens import tokens
+
+_EMPTY_VERBS = verbs.GENERAL | verbs.DELIVERING | verbs.LIGHT
+
+
+def terms_of(words: Iterable[Word]) -> frozenset[str]:
+    """What the words are about: the character pairs, Latin words and numbers of all but the function words."""
+    content = "".join(word.plain if is_content(word) else " " for word in words)
+    content = synonyms.SYNONYM.sub(lambda match: synonyms.CANONICAL[match.group()], content)
+    dotted = re.findall(r"(?<![\d.])\d+\.\d+", content)
+    return frozenset(term for term in (*tokens(content), *dotted) if len(term) > 1)
+
+
+def is_content(word: Word) -> bool:
+    return word.tag == "x" or (word.tag == "V" and word.plain not in _EMPTY_VERBS)
+
+
+@dataclass(frozen=True)
+class Clause:
+    words: tuple[Word, ...]
+    plain: str
+    """With the question mark, if one ends it."""
+    day: date
+    """The day on which it was said."""
+    sentence: int
+    listed: bool
+    """Whether its sentence is an entry of a numbered list."""
+
+    @cached_property
+    def shape(self) -> str:
+        return shape_of(self.words)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return terms_of(self.words)
+
+    @cached_property
+    def lead(self) -> int | None:
+        """Where the predicate starts: at its verb, or at the 把, preposition or adverb before that."""
+        last_verb = self.shape.rfind("V")
+        weights = {i: self._weight(i) for i, tag in enumerate(self.shape[: last_verb + 1]) if tag in "VBGa"}
+        best = max(weights, key=lambda i: weights[i], default=None)
+        return best if best is not None and weights[best] > 0 else None
+
+    def _weight(self, i: int) -> float:
+        before, after = self.shape[max(0, i - 4) : i].rstrip("D|")[-1:], self.shape[i + 1 : i + 4]
+        tag = self.shape[i]
+        if before in ("K", "m", "B", "a") or re.match("C?K", after) or (tag == "a" and after[:1] not in "VBG"):
+            return 0
+        if before == "I" and i > 1 and self.shape[i - 2] in "GV":  # 给我对一下: 我 is an object
+            return 0.5
+        weight = 1.5 if not before else 4 if before in "TIYPQMSLWA" else 2 if before in "NHXUOJ" else 0
+        weight += self.shape[i - 1 : i] == "D"
+        if tag != "V":
+            return weight + 2 if weight or tag != "G" else 1
+        return weight + (1.75 if after[:1] in ("C", "m", "E") else 1 if after[:1] in ("", "Z", "I", "N", "Y") else 0)
+
+    @cached_property
+    def head(self) -> int | None:
+        """Where the main verb is."""
+        if self.lead is None:
+            return None
+        if self.shape[self.lead] == "B":  # the verb follows the object, which may itself hold verbs
+            found = re.compile(r"(?<![BKm])V(?=[CEZGLINYm]|$)").search(self.shape, self.lead)
+            return found.start() if found else self.shape.rfind("V")
+        return self.shape.index("V", self.lead)
+
+    @property
+    def verb(self) -> str:
+        return "" if self.head is None else self.words[self.head].plain
+
+    @property
+    def front(self) -> str:
+        """The shape of what comes before the predicate."""
+        return self.shape[: self.lead]
+
+    @cached_property
+    def times(self) -> list[TimeSpan]:
+        """Its times, but for those that only describe a thing, as in 明天的会."""
+        return [word.time for i, word in enumerate(self.words) if word.time and self.shape[i + 1 : i + 2] != "K"]
+
+    @cached_property
+    def deadline(self) -> TimeSpan | None:
+        """The time, today or later, that is likeliest to be a deadline."""
+        ahead = [span for span in self.times if (span.last_day or span.day) >= self.day]
+        return next((span for span in ahead if span.deadline), ahead[0] if ahead else None)
+
+    @cached_property
+    def asks(self) -> bool:
+        return cues.ASKING.search(self.plain) is not None
+
+    @property
+    def negated(self) -> bool:
+        return "X" in self.front or (self.head is not None and self.shape[self.head + 1 : self.head + 2] == "X")
+
+    @cached_property
+    def prospective(self) -> bool:
+        """Whether it looks ahead. 了 then marks no completion: 明天把它改了, 改完了告诉我."""
+        ahead = self.deadline is not None and (self.deadline.day > self.day or self.deadline.deadline)
+        before = self.shape[: self.shape.rfind("E")] if "E" in self.shape else self.front
+        if "H" in before:
+            return False
+        then = re.search(
+            r"[完好到]了?(?:就|再|后|之后|以后|的话|告诉|跟我|和我|叫我|喊我|通知|说一|发我|给我|记得)", self.plain
+        )
+        return bool(
+            ahead or then or re.search(r"[PQS]|[IY]L|Y.{0,3}B|^[^V]{0,12}M", before) or self.plain.endswith("了吧")
+        )
+
+    @cached_property
+    def past(self) -> bool:
+        """Whether it tells of something that has happened."""
+        if self.times and self.deadline is None:
+            return True
+        if self.prospective:
+            return False
+        after = self.shape[self.head :] if self.head is not None else self.shape
+        return "H" in self.shape or "E" in after or re.search("完毕|过$|的$", self.plain) is not None
+
+    @property
+    def under_way(self) -> bool:
+        return cues.UNDER_WAY.search(self.plain) is not None

@@ -1,0 +1,136 @@
+"""Hears two people give different dates or amounts for one thing, and hears it settled."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from rules.extract import wording
+from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.lines import Line
+from rules.extract.words import cues
+from rules.ledger import Action, Item, Kind, Status
+
+_FIGURE = re.compile(
+    r"(?<![a-z\d.#-])(\d+(?:\.\d+)?) ?([万千wk])?(元|块|美金|美元|%|折|[件个台套箱吨米人天份张柜桌瓶斤克平方]|mm|cm|kg)?(?![\d.a-z])"
+)
+_SCALE = {"万": 10_000, "w": 10_000, "千": 1000, "k": 1000}
+_DAY = "day"
+
+
+@dataclass(frozen=True, slots=True)
+class _Claim:
+    unit: str
+    value: float
+    clause: Clause
+
+
+def hear_conflict(line: Line, book: Book) -> bool:
+    """True if the line opens, continues or settles a conflict."""
+    claims = list(_claims(line))
+    if item := _standing(line, book):
+        if _settles(line, item, book):
+            book.record(item, Action.SETTLED, line, text=wording.said(line))
+            return True
+        if _values(claims) & _sides(item, book):
+            book.record(item, Action.NOTED, line)
+            return True
+    if (
+        not claims
+        or line.joking
+        or line.idle
+        or line.agrees
+        or line.has(cues.CORRECTING)
+        or book.citing(line, Kind.TODO)
+    ):
+        return False
+    if any(cue.search(line.plain) for cue in (cues.DECIDING, cues.CHANGING, cues.ASKING_LEAVE, cues.SUPPOSING)):
+        return False
+    parent = book.parent(line)
+    recent = [old for old in book.before(line, 6, timedelta(hours=4)) if old.author != line.author]
+    far = [old for old in book.before(line, 20, timedelta(days=3)) if old.author in line.named]
+    for old in [parent] if parent else [*recent, *far]:
+        direct = old is parent or old.author in line.named or [old] == book.before(line, 1, timedelta(minutes=30))
+        if (
+            old.author != line.author
+            and not book.citing(old, Kind.CONFLICT)
+            and (pair := _clash(old, line, claims, direct))
+        ):
+            book.create(Kind.CONFLICT, _wording(old, line, pair, book), line, [old.seq])
+            return True
+    return False
+
+
+def _claims(line: Line) -> Iterator[_Claim]:
+    for clause in line.clauses[:12]:
+        if clause.asks and not cues.OBJECTING.search(clause.plain):
+            continue
+        for span in clause.times:
+            yield _Claim(_DAY, span.day.toordinal(), clause)
+        text = "".join(" " if word.tag in "TN" else word.plain for word in clause.words)
+        for number, scale, unit in _FIGURE.findall(text):
+            if scale or unit or float(number) >= 10 or "." in number:
+                yield _Claim("" if unit in ("元", "块") else unit, float(number) * _SCALE.get(scale, 1), clause)
+
+
+def _values(claims: list[_Claim]) -> set[tuple[str, float]]:
+    return {(claim.unit, claim.value) for claim in claims}
+
+
+def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_Claim, _Claim] | None:
+    """The two claims that cannot both hold, if the lines are about one thing."""
+    if old.joking or old.idle:
+        return None
+    shared = len({term for term in old.terms & line.terms if not term[0].isdigit()})
+    objecting = line.has(cues.OBJECTING)
+    if not (shared >= 1 and objecting and (direct or shared >= 2)) and not (
+        direct and re.match("不对|不是|不会吧|啊", line.bare)
+    ):
+        return None
+    theirs = [claim for claim in _claims(old) if "X" not in claim.clause.shape]
+    pairs = [
+        (their, ours)
+        for ours in claims
+        for their in theirs
+        if their.unit == ours.unit
+        and (ours.unit, ours.value) not in _values(theirs)
+        and (
+            abs(their.value - ours.value) <= 62
+            if ours.unit == _DAY
+            else their.value / 4 <= ours.value <= their.value * 4
+        )
+        and not (ours.unit == _DAY and min(ours.value, their.value) <= line.time.toordinal() and not shared >= 3)
+    ]
+    return max(pairs, key=lambda pair: len(pair[0].clause.terms & pair[1].clause.terms), default=None)
+
+
+def _wording(old: Line, line: Line, pair: tuple[_Claim, _Claim], book: Book) -> str:
+    sides = (
+        f"{book.roster.name(said.author) or said.message.sender}说“{wording.said(said, [claim.clause], 32)}”"
+        for said, claim in zip((old, line), pair, strict=True)
+    )
+    subject = wording.common_phrase([old, line])
+    return f"{subject}{'时间' if pair[0].unit == _DAY else '数目'}对不上：{'，'.join(sides)}"
+
+
+def _standing(line: Line, book: Book) -> Item | None:
+    """The open conflict that the line is about."""
+    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 3, timedelta(hours=2))
+    near = [item for old in earlier for item in book.citing(old, Kind.CONFLICT)]
+    named = [match.item for match in book.search(Kind.CONFLICT, line.terms, line.time) if match.shared >= 2]
+    return next((item for item in (*near, *named) if item.status is Status.OPEN), None)
+
+
+def _sides(item: Item, book: Book) -> set[tuple[str, float]]:
+    return _values([claim for line in filter(None, map(book.line, item.created.evidence)) for claim in _claims(line)])
+
+
+def _settles(line: Line, item: Item, book: Book) -> bool:
+    if line.asks or line.joking or re.search("你.{0,3}错|没.{0,2}错", line.plain):
+        return False
+    units = {unit for unit, _ in _sides(item, book)}
+    figure = any(claim.unit in units for claim in _claims(line))
+    owning_up = re.search("错|记混|看串|为准|听你|按你|说[得的]对", line.plain) and line.has(cues.CONCEDING)
+    ruling = line.has(cues.CONCEDING) or line.has(cues.DECIDING) or line.has(cues.CHANGING) or line.agrees
+    return bool(owning_up or (ruling and figure))

@@ -1,0 +1,141 @@
+"""Hears what is settled, and which earlier decision that overturns."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from rules.extract import wording
+from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.lines import Line
+from rules.extract.words import cues
+from rules.ledger import Action, Item, Kind, Status
+
+_FRAME = re.compile(
+    r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|定了|定死了|说定了|就这[么样][定办]了?|定个规矩|结论|我批了|各位|大家|注意|通知|听.{1,3}的)$"
+)
+"""A clause that only says that something is being decided."""
+_PERSONAL = re.compile("I(?!K)")
+
+
+def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
+    if line.joking or line.idle or line.file or line.has(cues.FORWARDED) or line.has(cues.SUPPOSING):
+        return
+    stated = [clause for clause in line.clauses if not clause.asks]
+    if len(stated) < len(line.clauses) and line.clauses[-1].asks:
+        return
+    core = [clause for clause in stated if _decides(clause, clause in spent, line, book)]
+    proposal = _approved(line, book)
+    if not core and not proposal:
+        return
+    sentences = {clause.sentence for clause in core} or {clause.sentence for clause in stated}
+    clauses = [
+        c for c in stated if c.sentence in sentences and not _FRAME.match(c.plain) and (c in core or c not in spent)
+    ]
+    clauses = _from_subject(clauses, core)
+    text, terms = wording.said(line, clauses), frozenset().union(*(clause.terms for clause in clauses))
+    source = proposal or (_background(line, book) if len(terms) < 2 else None)
+    if source and len(terms) < 2:
+        text, terms = _with_source(text, source, approved=source is proposal), terms | source.terms
+    elif source and not terms & source.terms and (thing := wording.thing_in(source, source.clauses)):
+        text, terms = f"{thing}：{text}", terms | book.parser.terms(thing)
+    if not terms:
+        return
+    earlier = _earlier(terms, line, book)
+    if earlier and _restates(text, earlier, book):
+        book.record(earlier, Action.NOTED, line)
+        return
+    if earlier:
+        book.record(earlier, Action.OVERTURNED, line)
+    book.create(Kind.DECISION, text, line, [source.seq] if source else [])
+
+
+def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
+    text = clause.plain
+    if cues.PROPOSING.search(text.replace("以后", "")) or cues.HEARSAY.search(text) or cues.REPORTED.search(text):
+        return False
+    if (
+        re.search(
+            "[没未不待再]有?(?:最终)?(?:决定|确定|敲定|拍板|定)|[等请].{0,8}(?:决定|确定|定)|(?:确定|决定|敲定)一?下",
+            text,
+        )
+        or "O" in clause.front
+    ):
+        return False
+    if cues.DECIDING.search(text):
+        return not spent
+    if spent or _PERSONAL.search(clause.front):
+        return False
+    if cues.POLICY.search(text) and not re.search("[完好到了\\d]以后|T以后", text):
+        return len(line.terms) > 2 and "E" not in clause.shape
+    if cues.CHANGING.search(text):
+        return "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
+    dropped = cues.CALLING_OFF.search(text) and len(clause.terms) > 0
+    return bool(dropped and (re.search("取消|暂停|叫停|砍", text) or _earlier(clause.terms, line, book)))
+
+
+def _approved(line: Line, book: Book) -> Line | None:
+    """The proposal that this line grants or turns down."""
+    if not (cues.APPROVING.match(line.bare) or cues.DENYING.match(line.bare)) or book.citing(line, Kind.TODO):
+        return None
+    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 1, timedelta(hours=1))
+    for old in earlier:
+        if (
+            old.author == line.author
+            or old.idle
+            or old.joking
+            or book.citing(old, Kind.TODO)
+            or book.citing(old, Kind.DECISION)
+        ):
+            continue
+        formal = re.match("同意|批|准|就这|就按|照这|按这|按你", line.bare)
+        if old.has(cues.PROPOSING) and (formal or (line.terms & old.terms and not line.has(cues.HEARSAY))):
+            return old
+    return None
+
+
+def _from_subject(clauses: list[Clause], core: Sequence[Clause]) -> list[Clause]:
+    """Without the reasons that lead up to a decision, if it names its own subject."""
+    first = next((i for i, clause in enumerate(clauses) if clause in core), 0)
+    named = (
+        first < len(clauses)
+        and re.match("[JRD]*[xVg]{2}", clauses[first].shape)
+        and not re.match("之前|原", clauses[first].plain)
+    )
+    return clauses[first:] if named else clauses[max(0, first - 2) :]
+
+
+def _background(line: Line, book: Book) -> Line | None:
+    earlier = (old for old in book.before(line, 3, timedelta(hours=1)) if len(old.terms) > 1 and not old.idle)
+    return book.parent(line) or next(earlier, None)
+
+
+def _with_source(text: str, source: Line, approved: bool) -> str:
+    if approved or not text:
+        proposal = re.sub(
+            "我?(?:建议|提议|觉得|想)|要不要|要不|能不能|能否|可否|，?(?:可以吗|行吗|行不行|怎么样|吗)",
+            "",
+            wording.said(source),
+        )
+        return "，".join(filter(None, (proposal, text)))
+    thing = wording.thing_in(source, source.clauses)
+    return f"{thing}：{text}" if thing else text
+
+
+def _earlier(terms: frozenset[str], line: Line, book: Book) -> Item | None:
+    """The standing decision on the same subject."""
+    changing = line.has(cues.REVOKING) or line.has(cues.CHANGING) or line.has(cues.CALLING_OFF)
+    for match in book.search(Kind.DECISION, terms, line.time):
+        own = book.parser.terms(match.item.text)
+        common = len(own & terms)
+        enough = 1 if line.has(cues.REVOKING) else 2 if changing else max(2, 0.6 * min(len(own), len(terms)))
+        if match.item.status is Status.OPEN and common >= enough:
+            return match.item
+    return None
+
+
+def _restates(text: str, earlier: Item, book: Book) -> bool:
+    figures = re.compile(r"\d+|[周期][一二三四五六日天]|不|取消")
+    terms = book.parser.terms(text)
+    fresh = terms - book.parser.terms(earlier.text)
+    return set(figures.findall(text)) <= set(figures.findall(earlier.text)) and len(fresh) <= len(terms) / 3

@@ -1,0 +1,197 @@
+"""A message as the reader sees it: cut into clauses, with its names and times found."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from rules.extract import talk
+from rules.extract.clauses import Clause, terms_of
+from rules.extract.tagging import Word, name_word, shape_of, tag_words, term_word
+from rules.extract.words import cues
+from rules.members import Roster
+from rules.messages import Message
+from rules.script import plain
+from rules.times import find_times
+
+LONGEST_CLAUSE = 60
+"""In words. A longer run is cut, which bounds the work that any one clause can cause."""
+
+_LIST_MARK = re.compile(
+    r"(?:^|(?<=[\s;:。]))(?:\d{1,2}[、)]|\d{1,2}\.(?!\d)|\(\d{1,2}\)|[一二三四五六七八九十]、|[-•·*](?= ))|[①-⑳]",
+    re.MULTILINE,
+)
+_FILE = re.compile(r"\[(?:文件|file)\] ?(.*)")
+
+
+@dataclass(frozen=True)
+class Line:
+    message: Message
+    plain: str
+    """The text in plain form, with links, pictures and emoji blanked out. Offsets are those of the message."""
+    clauses: tuple[Clause, ...]
+    file: str | None
+    """The name of the file that it sends."""
+    link: bool
+    joking: bool
+
+    @property
+    def seq(self) -> int:
+        return self.message.seq
+
+    @property
+    def author(self) -> int:
+        return self.message.author
+
+    @property
+    def time(self) -> datetime:
+        return self.message.time
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for clause in self.clauses for word in clause.words]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset().union(*(clause.terms for clause in self.clauses))
+
+    @cached_property
+    def named(self) -> frozenset[int]:
+        namings = (word.naming for word in self.words if word.naming)
+        return frozenset((*self.message.mentions, *(member.id for naming in namings for member in naming.members)))
+
+    @cached_property
+    def asks(self) -> bool:
+        return any(clause.asks for clause in self.clauses)
+
+    @cached_property
+    def bare(self) -> str:
+        """The plain text without the names in it."""
+        return " ".join(filter(None, ("".join(w.plain for w in c.words if w.tag != "N") for c in self.clauses)))
+
+    @cached_property
+    def agrees(self) -> bool:
+        """Whether it opens with a yes."""
+        return talk.opens_with_yes(self.bare) or (not self.bare and talk.is_acknowledgement(self.message.text))
+
+    @cached_property
+    def idle(self) -> bool:
+        return talk.is_small_talk(self.message.text)
+
+    @property
+    def businesslike(self) -> bool:
+        return talk.is_businesslike(self.plain)
+
+    def has(self, cue: re.Pattern[str]) -> bool:
+        return cue.search(self.plain) is not None
+
+    def spell(self, words: Sequence[Word]) -> str:
+        """The words as the speaker typed them."""
+        text = self.message.text
+        parts = []
+        for i, word in enumerate(words):
+            latin = i and words[i - 1].end < word.start and (words[i - 1].plain[-1] + word.plain[0]).isascii()
+            parts.append(" " * bool(latin) + text[word.start : word.end].lstrip("@＠"))
+        return "".join(parts).strip()
+
+
+class Parser:
+    """Makes lines of one group's messages."""
+
+    def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
+        self._roster = roster
+        terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
+        self.glossary = re.compile("|".join(map(re.escape, terms)) or "(?!)")
+
+    def line(self, message: Message) -> Line:
+        whole = plain(message.text)
+        file = _FILE.match(whole)
+        text = talk.without_media(whole)
+        marks = {mark.end() for mark in _LIST_MARK.finditer(text)}
+        text = _LIST_MARK.sub(lambda mark: "\n" * len(mark.group()), text)
+        words = tag_words(text, self._known(message, text))
+        return Line(
+            message,
+            text,
+            tuple(_clauses(words, text, message.time, marks)),
+            file=message.text[file.start(1) : file.end(1)] if file else None,
+            link=talk.LINK.search(whole) is not None,
+            joking=cues.JOKE.search(whole) is not None,
+        )
+
+    def terms(self, text: str) -> frozenset[str]:
+        """The terms of an item's wording."""
+        text = plain(text)
+        known = {match.start(): term_word(match.group(), match.start()) for match in self.glossary.finditer(text)}
+        known |= {naming.start: name_word(text, naming) for naming in self._roster.find(text)}
+        return terms_of(tag_words(text, known))
+
+    def _known(self, message: Message, text: str) -> dict[int, Word]:
+        known = {match.start(): term_word(match.group(), match.start()) for match in self.glossary.finditer(text)}
+        for span in find_times(message.text, message.time):
+            if text[span.start].strip():
+                known[span.start] = Word("T", text[span.start : span.end], span.start, span.end, time=span)
+        for naming in (*self._roster.find(text), *self._roster.find(message.text)):
+            if text[naming.start].strip():
+                known[naming.start] = name_word(text, naming)
+        return known
+
+
+def _clauses(words: Sequence[Word], text: str, time: datetime, marks: set[int]) -> Iterator[Clause]:
+    spaced = _spaces_out_latin(text)
+    sentence, listed = 0, False
+    run: list[Word] = []
+    for i, word in enumerate([*words, Word("|", "\n", len(text), len(text))]):
+        following = words[i + 1] if i + 1 < len(words) else None
+        if word.tag != "|" or (run and following and _joins(run[-1], word, following, spaced)):
+            if word.plain != " ":
+                run.append(word)
+            continue
+        parts = list(_cut_run_on(run))
+        for part in parts:
+            mark = "?" if word.plain == "?" and part is parts[-1] else ""
+            yield Clause(part, text[part[0].start : part[-1].end] + mark, time.date(), sentence, listed)
+        run = []
+        if word.plain in "\n;。!?":
+            sentence += 1
+            listed = word.end in marks
+
+
+def _spaces_out_latin(text: str) -> bool:
+    """Whether the writer sets all Latin words and numbers off with spaces. Most use a space as a comma."""
+    return not re.search(r"[\u4e00-\u9fff][a-z0-9]|[a-z0-9][\u4e00-\u9fff]", text)
+
+
+def _joins(before: Word, mark: Word, after: Word, spaced: bool) -> bool:
+    """Whether a punctuation mark or space lies inside a clause."""
+    if mark.plain == " ":
+        latin = [before.plain[-1].isascii(), after.plain[0].isascii()]
+        return before.tag != "N" and after.tag not in "N|" and (all(latin) or (spaced and any(latin)))
+    if mark.plain in "(-—–":
+        return after.tag not in "NT|"
+    return mark.plain in '、/&+#%¥$)《》“”"「」_'
+
+
+def _cut_run_on(run: Sequence[Word]) -> Iterator[tuple[Word, ...]]:
+    """Voice-typed text has no commas. A new subject, a conjunction or a second time starts a new clause."""
+    at = 0
+    while at < len(run):
+        shape = shape_of(run[at : at + LONGEST_CLAUSE])
+        length = next((n for n in range(1, len(shape)) if _breaks(shape[:n], shape[n : n + 3])), len(shape))
+        yield tuple(run[at : at + length])
+        at += length
+
+
+def _breaks(before: str, after: str) -> bool:
+    last = before[-1]
+    if after[0] not in "JIYNTDSP":
+        return False
+    if after[0] == "J":
+        return True
+    if last in "EZ" and len(after) > 1 and len(before) > 1:
+        return True
+    if after[0] == "T":
+        return last not in "TMXcDGVC" and after[1:2] not in ("K", "") and bool(re.search("T.{0,8}V|VC", before))
+    subject = re.match("[IYN][TMSLBPD]|[IY]V", after)
+    return bool(subject and last not in "GPVNTQKB|" and re.search("[cEX]|[TIYPML]V|VC", before))

@@ -1,0 +1,165 @@
+"""Hears work questions, the same question asked again, and answers."""
+
+import re
+from datetime import timedelta
+
+from rules.duplicates import same
+from rules.extract import talk, wording
+from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.lines import Line
+from rules.extract.todos import differ
+from rules.extract.words import cues, synonyms
+from rules.ledger import Action, Item, Kind, Status
+from rules.script import plain
+
+_ANSWER_LENGTH = 120
+_YES_OR_NO = re.compile(
+    "^(?:有|没有?|能|不能|可以|不可以|行|不行|是|不是|对|不对|要|不要|不用|会|不会|支持|不支持|还没|算|不算)"
+)
+
+
+def hear_question(line: Line, book: Book, spent: set[Clause]) -> bool:
+    """True if the line asks a work question."""
+    if cues.SAME_QUESTION.match(line.bare) and (item := _echoed(line, book)):
+        book.record(item, Action.ASKED, line)
+        return True
+    asking = [clause for clause in line.clauses if clause.asks and clause not in spent]
+    if not asking or not _is_work(line, asking, book):
+        return False
+    if item := _asked_before(line, book):
+        book.record(item, Action.ASKED, line)
+    else:
+        book.create(Kind.QUESTION, _wording(line, asking), line)
+    return True
+
+
+def _echoed(line: Line, book: Book) -> Item | None:
+    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 1, timedelta(hours=2))
+    return next((item for old in earlier for item in book.citing(old, Kind.QUESTION) if old.seq in item.asked), None)
+
+
+def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
+    if line.idle or line.joking or line.file or line.has(cues.RHETORICAL) or line.has(cues.FORWARDED):
+        return False
+    if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or len(line.plain) > 150:
+        return False
+    if all(re.search("不(?:知道|清楚|管|论)|无论|没[啥什]|谁的|要是", clause.plain) for clause in asking):
+        return False
+    if any(re.search("[NY].{0,8}[PQ]|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking):
+        return False  # a favour, asked politely
+    return len(line.terms) >= 2 or (bool(line.terms) and bool(_wanted(line.plain)))
+
+
+def _wording(line: Line, asking: list[Clause]) -> str:
+    first, last = line.clauses.index(asking[0]), line.clauses.index(asking[-1])
+    if sum(len(clause.terms) for clause in asking) < 4:
+        first = max(0, first - 2)
+    if not any(clause.terms for clause in line.clauses[first : last + 1]):
+        last = len(line.clauses)
+    text = wording.said(line, line.clauses[first : last + 1])
+    return re.sub("^(?:请问一?下?|弱弱地?问一?下|想?问一?下|问一句|咨询一?下)，?", "", text).rstrip("呀啊") + "？"
+
+
+def _wanted(text: str) -> set[str]:
+    return {kind for kind, cue in synonyms.WANTED.items() if cue.search(text)}
+
+
+def _asked_before(line: Line, book: Book) -> Item | None:
+    wanted = _wanted(line.plain)
+    for match in book.search(Kind.QUESTION, line.terms, line.time)[:5]:
+        item = match.item
+        source = book.line(item.created.evidence[0])
+        text = source.plain if source else plain(item.text)
+        own = source.terms if source else book.parser.terms(item.text)
+        if source and same(source.message.text, line.message.text):
+            return item
+        theirs = _wanted(text)
+        if (
+            (wanted and theirs and not wanted & theirs)
+            or differ(own, line.terms)
+            or _contrast(text, line.plain, own & line.terms)
+        ):
+            continue
+        common = len(own & line.terms)
+        agreeing = bool(wanted & theirs) or line.has(cues.CHASING)
+        needed = 1 if agreeing else 2 if not wanted and not theirs else 3
+        if common >= needed and common >= min(len(own), len(line.terms)) * (0.15 if agreeing else 0.25):
+            return item
+    return None
+
+
+_KINDRED = re.compile(
+    r"(?<![a-z\d])[a-z](?![a-z])|\d+|[一二三四五六七八九十]+(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
+)
+
+
+def _contrast(a: str, b: str, shared: frozenset[str]) -> bool:
+    """Whether two questions are about different members of one family: A区 and B区, 3号 and 5号."""
+    ours, theirs = set(_KINDRED.findall(a)), set(_KINDRED.findall(b))
+    if ours and theirs and not ours & theirs:
+        return True
+    # The same words after a different opening: 北京仓哪天盘点 and 上海仓哪天盘点.
+    a, b = (re.sub(r"\W|请问|[吗呢啊呀]", "", text) for text in (a, b))
+    tail = next((n for n in range(min(len(a), len(b))) if a[-1 - n] != b[-1 - n]), None)
+    return tail is not None and tail >= 5 and len(a) - tail <= 5 and len(b) - tail <= 5
+
+
+def hear_answer(line: Line, book: Book) -> bool:
+    """True if the line answers a question."""
+    if line.joking or line.has(cues.UNSURE) or (line.asks and line.clauses[0].asks):
+        return False
+    item = _question_for(line, book)
+    if item is None:
+        return False
+    text = re.sub(r"^(?:[@＠]\S{1,20}\s+)+", "", " ".join(line.message.text.split()))
+    book.record(item, Action.ANSWERED, line, text=text if line.link else wording.shorten(text, _ANSWER_LENGTH))
+    return True
+
+
+def _question_for(line: Line, book: Book) -> Item | None:
+    polar = _YES_OR_NO.match(line.bare) is not None
+    if not (line.link or line.file or polar) and (line.idle or not line.words):
+        return None
+    if parent := book.parent(line):
+        asked = [item for item in book.citing(parent, Kind.QUESTION) if parent.seq in item.asked]
+        return asked[0] if asked and parent.author != line.author else None
+    for distance, old in enumerate(book.before(line, 6, timedelta(hours=3))):
+        for item in book.citing(old, Kind.QUESTION):
+            if (
+                old.seq in item.asked
+                and old.author != line.author
+                and _waiting(item)
+                and _fits(line, old, distance, polar, book)
+            ):
+                return item
+    if line.has(cues.DECIDING) or line.has(cues.POLICY) or re.search("问过|问了|确认了|答复|回复", line.plain):
+        matches = book.search(Kind.QUESTION, line.terms, line.time)
+        return next((m.item for m in matches if m.item.status is Status.OPEN and m.shared >= 3), None)
+    return None
+
+
+def _waiting(item: Item) -> bool:
+    return item.steps[-1].action is not Action.ANSWERED
+
+
+def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) -> bool:
+    """Whether a line without a reply mark answers a question that stands `distance` messages above it."""
+    if line.named and question.author not in line.named and line.clauses and line.clauses[0].shape.startswith("N"):
+        return False
+    wanted = _wanted(question.plain)
+    shared = len(line.terms & question.terms)
+    prompt = line.time - question.time <= timedelta(minutes=30)
+    if talk.is_acknowledgement(line.message.text):
+        return polar and not wanted and distance == 0 and prompt
+    if line.author in question.named or question.author in line.named or shared >= 2:
+        return True
+    shaped = (
+        (polar and not wanted)
+        or ("time" in wanted and any(clause.times for clause in line.clauses))
+        or ("amount" in wanted and bool(re.search(r"\d|[两三四五六七八九十百千万]", line.plain)))
+        or ("way" in wanted and (line.link or bool(line.file)))
+    )
+    if distance == 0 and line.time - question.time <= timedelta(minutes=15):
+        return bool(shaped or shared or not book.citing(line, Kind.TODO))
+    return prompt and bool(shaped or shared)

@@ -1,0 +1,255 @@
+"""Finds the work that one message asks for or promises: who is to do what, by when, and how sure that is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from enum import Enum, auto
+from itertools import groupby
+
+from rules.extract import wording
+from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.lines import Line
+from rules.extract.tagging import Word
+from rules.extract.words import cues, verbs
+from rules.times import TimeSpan
+
+SURE = 3
+"""With this many signs of a request, it is a todo at once. With fewer, only once it is accepted."""
+
+
+class Role(Enum):
+    NAMED = auto()
+    SPEAKER = auto()
+    LISTENER = auto()
+    """你, or no subject at all: whoever the speaker is talking to."""
+    EVERYBODY = auto()
+    ANYBODY = auto()
+    OUTSIDER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    role: Role
+    members: tuple[int, ...] = ()
+
+
+@dataclass
+class Request:
+    actor: Actor
+    clause: Clause
+    text: str
+    due: TimeSpan | None
+    sure: bool
+    clauses: list[Clause] = field(default_factory=list)
+    """All that went into it."""
+
+
+def requests_in(line: Line, book: Book) -> list[Request]:
+    """The requests and promises of a line. One that names no object has an empty `text`."""
+    if line.file or line.has(cues.FORWARDED):
+        return []
+    drafts: list[_Draft] = []
+    for i, (clause, actor) in enumerate(zip(line.clauses, _actors(line, book), strict=True)):
+        current = drafts[-1] if drafts and drafts[-1].actor == actor else None
+        if current and current.continued_by(clause):
+            current.clauses.append(clause)
+        elif _is_prospect(clause, actor):
+            drafts.append(_Draft(actor, [clause], line.clauses[max(0, i - 3) : i], bool(current)))
+    return [request for draft in drafts if (request := draft.request(line, book))]
+
+
+@dataclass
+class _Draft:
+    actor: Actor
+    clauses: list[Clause]
+    earlier: Sequence[Clause]
+    """The clauses just before, where an object or a deadline may stand."""
+    sequel: bool
+    """Whether the same people were just given something else."""
+
+    @property
+    def due(self) -> TimeSpan | None:
+        ahead = [
+            c for c in self.earlier if c.sentence == self.clauses[0].sentence and _only_time(c) and not self.sequel
+        ]
+        spans = [clause.deadline for clause in (*self.clauses, *ahead) if clause.deadline]
+        return next((span for span in spans if span.deadline), spans[0] if spans else None)
+
+    def continued_by(self, clause: Clause) -> bool:
+        """Whether the clause adds a deadline or a next move to this task, and is no task of its own."""
+        first = self.clauses[0]
+        if len(self.clauses) > 3 or (clause.sentence != first.sentence and (clause.listed or not _only_time(clause))):
+            return False
+        if _only_time(clause):
+            return True
+        if not _is_prospect(clause, self.actor) or re.search("另外|还有|顺便|同时|也", clause.plain):
+            return False
+        if not wording.own_object(clause) or not wording.own_object(first):
+            return True
+        if clause.deadline:
+            return not wording.topic_of(clause) and (self.due is None or self.due.day == clause.deadline.day)
+        return not wording.topic_of(clause) and "B" not in clause.shape
+
+    def request(self, line: Line, book: Book) -> Request | None:
+        first, due = self.clauses[0], self.due
+        main = next((c for c in self.clauses if c.lead is not None and wording.own_object(c)), first)
+        earlier = [c for c in self.earlier if not first.listed or c.sentence == first.sentence]
+        if first.verb in verbs.LIGHT and main is first:
+            main = next((c for c in self.clauses if c.verb and c.verb not in verbs.LIGHT | verbs.DELIVERING), first)
+        thing = wording.thing_in(line, earlier)
+        if main is not first and not wording.own_object(main):
+            thing = wording.thing_in(line, [first]) or thing
+        worded = wording.own_object(main) or thing
+        text = wording.task(line, main, thing, book.roster.name(line.author) or "") if worded else ""
+        if main is not first and thing and not wording.own_object(first) and first.verb in verbs.SPECIFIC:
+            text = f"{wording.task(line, first, thing, '')}，{text}"
+        signs = self._signs(line, main, due)
+        if signs <= 0:
+            return None
+        return Request(self.actor, main, text, due, signs >= SURE and not line.joking, self.clauses)
+
+    def _signs(self, line: Line, main: Clause, due: TimeSpan | None) -> int:
+        first, role = self.clauses[0], self.actor.role
+        front = first.front + "".join(c.shape for c in self.earlier[-1:] if not c.terms)
+        light = main.verb in verbs.LIGHT
+        if (line.idle and (due is None or role is not Role.NAMED)) or (
+            light and due is None and role is not Role.NAMED
+        ):
+            return 0
+        if role in (Role.SPEAKER, Role.EVERYBODY, Role.LISTENER) and line.has(cues.RULE):
+            return 0
+        taking = bool(re.search("[NIYW][DM]*L|W.{0,3}[SL]", front)) or first.verb in ("负责", "牵头", "执笔", "跟进")
+        brief = first.head is not None and first.shape[first.head + 1 : first.head + 2] in ("C", "m")
+        brief = brief or any(word.plain in verbs.BRIEFLY for word in first.words)
+        signs = 2 * (due is not None) + 2 * taking + 2 * first.listed + brief + ("B" in first.shape) + self.sequel
+        match role:
+            case Role.SPEAKER:
+                signs += 1 + 2 * ("S" in front) + bool(re.search("ID*$", first.front))
+                return signs if "I" in front or self.sequel or due else 0
+            case Role.NAMED:
+                signs += 1 + 2 * ("P" in front) + bool(re.search("[QMS]", front)) + ("Y" in front) + ("Q" in front)
+                return min(signs, SURE - 1) if due is None and (light or main.verb in verbs.DELIVERING) else signs
+            case Role.EVERYBODY:
+                return signs + 1 if due or ("P" in front and brief) else 0
+            case Role.ANYBODY:
+                return 0 if main.verb in verbs.DELIVERING and not due else signs + 1 + bool(re.search("[MP]", front))
+        signs += 2 * ("P" in front) + ("Y" in front)
+        return signs if self.actor.members and "Y" in front else min(signs, SURE - 1)
+
+
+def _only_time(clause: Clause) -> bool:
+    """Whether the clause is just a deadline, such as 周五前 or 也是今天."""
+    spare = re.sub(
+        "截止|期限|时间|deadline|ddl|为止|之前|以前|内|前|限",
+        "",
+        "".join(w.plain for w in clause.words if w.tag in "xV"),
+    )
+    return clause.deadline is not None and len(spare) < 2 and "X" not in clause.shape and "E" not in clause.shape
+
+
+def _is_prospect(clause: Clause, actor: Actor) -> bool:
+    """Whether the clause speaks of work that is still to be done."""
+    if actor.role is Role.OUTSIDER or clause.past or clause.under_way or clause.verb in verbs.NOT_WORK:
+        return False
+    if (
+        cues.SUPPOSING.search(clause.plain)
+        or cues.REPORTED.search(clause.plain)
+        or cues.ASKING_FACT.search(clause.plain)
+    ):
+        return False
+    if clause.lead is None:
+        named = actor.role is Role.NAMED and not re.search("[XcE]", clause.shape) and not clause.asks
+        return bool(clause.terms and ((named and clause.listed) or re.search("[NIY]D?L[xZ]{0,2}$", clause.shape)))
+    if clause.asks and actor.role is not Role.ANYBODY:
+        polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQ]|M", clause.front)
+        return bool(polite) and actor.role in (Role.NAMED, Role.LISTENER) and not clause.negated
+    stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.lead])
+    return not clause.negated and not stative
+
+
+def _actors(line: Line, book: Book) -> Iterator[Actor]:
+    """For each clause, who is to act. A clause with no subject takes the last one, or an @name that follows it."""
+    partner = _partner(line, book)
+    mentioned = tuple(member for member in line.message.mentions if member != line.author)
+    called = Actor(Role.NAMED, mentioned) if mentioned else Actor(Role.LISTENER, partner)
+    last = called
+    closing = _closing_call(line, line.clauses, at_only=True) if not any(c.listed for c in line.clauses) else None
+    for _, group in groupby(line.clauses, key=lambda clause: clause.sentence):
+        sentence = list(group)
+        listed, heading = sentence[0].listed, (called, last)
+        if call := _closing_call(line, sentence, at_only=not listed) or (
+            closing if last.role is Role.LISTENER else None
+        ):
+            called = last = call
+        joining = False
+        for clause in sentence:
+            own = _subject(line, clause)
+            if own and own.role is Role.NAMED:
+                called = Actor(Role.NAMED, (*called.members, *own.members)) if joining else own
+                own = called
+            elif own and own.role is Role.LISTENER:
+                own = called
+            joining = not clause.shape.strip("N|G")
+            yield own or last
+            # 我 and 他 in an aside do not change whom the speaker is addressing.
+            aside = own and own.role in (Role.SPEAKER, Role.OUTSIDER) and not _is_prospect(clause, own)
+            last = last if not own or (aside and last.role is Role.NAMED) else own
+        if listed:
+            called, last = heading
+
+
+def _subject(line: Line, clause: Clause) -> Actor | None:
+    front = clause.front if clause.lead is not None else clause.shape
+    if made := re.match("[^V]{0,20}G(N+)", clause.shape):  # 让小王去: the one who is told acts
+        causative = clause.words[made.start(1) - 1].plain in ("让", "叫") and "I" not in clause.shape[: made.start(1)]
+        if causative or ("I" in clause.shape[: made.start(1)] and clause.words[made.start(1) - 1].plain == "让"):
+            return _named(line, clause.words[made.start(1) : made.end(1)])
+    subjects = list(re.finditer("(?<![GV])(?:N(?:[G|]?N)*Y?|[IYAWOU])(?!K)", front))
+    if not subjects:
+        return None
+    last = subjects[-1]
+    if last.group() == "Y":
+        last = next((found for found in subjects if "N" in found.group()), last)
+    if "N" in last.group():
+        reported = cues.REPORTED.search(clause.plain) and not any(w.naming and w.naming.at for w in clause.words)
+        return Actor(Role.OUTSIDER) if reported else _named(line, clause.words[last.start() : last.end()])
+    if last.group() == "I":
+        return Actor(Role.SPEAKER, (line.author,))
+    return Actor({"Y": Role.LISTENER, "A": Role.EVERYBODY, "W": Role.ANYBODY}.get(last.group(), Role.OUTSIDER))
+
+
+def _named(line: Line, words: Sequence[Word]) -> Actor:
+    """A name that two members share means the one whom the platform says was mentioned, or else nobody."""
+    members: list[int] = []
+    for naming in (word.naming for word in words if word.naming):
+        ids = [member.id for member in naming.members]
+        ids = ids if len(ids) == 1 else [member for member in ids if member in line.message.mentions]
+        members.extend(ids if len(ids) == 1 else ())
+    return Actor(Role.NAMED, tuple(dict.fromkeys(members)))
+
+
+def _closing_call(line: Line, clauses: Sequence[Clause], at_only: bool) -> Actor | None:
+    """The names that follow a task instead of leading it, if no other subject comes first."""
+    names: list[Word] = []
+    for clause in clauses:
+        found = re.search("(?<![GV])N(?:[G|]?N)*(?=T?\\|?$)", clause.shape)
+        words = clause.words[found.start() : found.end()] if found else ()
+        if words and clause is not clauses[0] or (found and found.start()):
+            names.extend(word for word in words if word.naming and (word.naming.at or not at_only))
+        elif not names and "N" in clause.front[:1]:
+            return None
+    return _named(line, names) if names else None
+
+
+def _partner(line: Line, book: Book) -> tuple[int, ...]:
+    """Whom 你 means when nobody is named: the one replied to, just called on, or who has just spoken."""
+    if (parent := book.parent(line)) and parent.author != line.author:
+        return (parent.author,)
+    for old in book.before(line, 4, timedelta(minutes=30)):
+        if old.author != line.author:
+            return (old.author,)
+        if old.clauses and old.clauses[0].shape.startswith("N"):
+            return _named(old, old.clauses[0].words[:1]).members
+    return ()

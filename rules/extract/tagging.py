@@ -1,0 +1,101 @@
+"""Cuts text into words, and tags each with one letter, so that grammar can be a pattern over the letters.
+
+N a member's name   T a time           I I                Y you           A everybody       W who, somebody
+O he, they          U we               P please           Q how about     M must, can       S soon, later
+D filler adverb     L 来, 去           B 把               G preposition   V verb            C verb complement
+X not               E 了               H already          Z particle      K 的              R this, that
+J conjunction       m measure word     c is, has, very    a manner adverb g generic noun  x any other word
+| punctuation or white space
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from rules.extract.words import grammar, verbs
+from rules.members import Naming
+from rules.times import TimeSpan
+
+_VERBS = verbs.SPECIFIC | verbs.DELIVERING | verbs.GENERAL | verbs.LIGHT | verbs.NOT_WORK
+_TAGS = (
+    dict.fromkeys(verbs.COMPOUNDS | verbs.COMPLEMENTS, "x")
+    | dict.fromkeys(_VERBS, "V")
+    | dict.fromkeys(verbs.BRIEFLY, "C")
+    | {word: tag for tag, words in grammar.BY_TAG.items() for word in words}
+)
+_LONGEST = 6
+_LATIN = re.compile(r"[a-z0-9]+(?:[._/:'+-][a-z0-9]+)*%?")
+_SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    tag: str
+    plain: str
+    start: int
+    end: int
+    naming: Naming | None = None
+    time: TimeSpan | None = None
+
+
+def term_word(plain: str, start: int) -> Word:
+    """A glossary term, which is never cut."""
+    return Word("V" if plain in _VERBS else "x", plain, start, start + len(plain))
+
+
+def name_word(plain: str, naming: Naming) -> Word:
+    """A member's name, with the title that may follow it."""
+    after = plain[naming.end : naming.end + 2]
+    title = next((t for t in (after, after[:1]) if t in grammar.TITLES and after not in grammar.NOT_TITLES), "")
+    end = naming.end + len(title)
+    return Word("N", plain[naming.start : end], naming.start, end, naming=naming)
+
+
+def shape_of(words: Iterable[Word]) -> str:
+    return "".join(word.tag for word in words)
+
+
+def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
+    """The words of a text in plain form. `known` holds the names, times and glossary terms by their start."""
+    words = list(_cut(plain, known))
+    for i, word in enumerate(words):
+        before = words[i - 1] if i else None
+        if before and word.tag in "xV" and word.plain in verbs.COMPLEMENTS:
+            if before.tag == "V" and before.plain not in verbs.NOT_WORK:
+                words[i] = replace(word, tag="C")
+        elif word.tag == "G" and word.plain in _VERBS and not _leads_phrase(words[i + 1 : i + 9]):
+            words[i] = replace(word, tag="V")
+        if before and before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
+            words[i - 1], words[i] = replace(before, tag="V"), replace(word, tag="C")
+    return words
+
+
+def _leads_phrase(following: list[Word]) -> bool:
+    """Whether 给, 跟 or 找 is a preposition here: somebody follows it, and then the real verb."""
+    return re.match(r"(?:[NIYOA]|[xg]{1,4})[RD]?(?:V[^|K]|B)", shape_of(following)) is not None
+
+
+def _is_verb_slot(words: list[Word], i: int) -> bool:
+    """No list has every trade's verbs. One character between a subject or time and 完 or 一下 is a verb."""
+    return len(words[i].plain) == 1 and not words[i].plain.isascii() and i > 0 and words[i - 1].tag in "NTIYPSLHD"
+
+
+def _cut(plain: str, known: Mapping[int, Word]) -> Iterator[Word]:
+    at = 0
+    while at < len(plain):
+        word = _word_at(plain, at, known)
+        yield word
+        at = word.end
+
+
+def _word_at(plain: str, at: int, known: Mapping[int, Word]) -> Word:
+    if at in known:
+        return known[at]
+    if latin := _LATIN.match(plain, at):
+        end = next((i for i in range(at + 1, latin.end()) if i in known), latin.end())
+        return Word(_TAGS.get(plain[at:end], "x"), plain[at:end], at, end)
+    limit = next((i for i in range(at + 1, at + _LONGEST) if i in known), min(at + _LONGEST, len(plain)))
+    for end in range(limit, at, -1):
+        if tag := _TAGS.get(plain[at:end]):
+            return Word(tag, plain[at:end], at, end)
+    return Word("x" if plain[at].isalnum() else "|", plain[at], at, at + 1)

@@ -1,0 +1,207 @@
+"""Makes todos of requests and promises, and hears how those who were asked respond."""
+
+import re
+from datetime import timedelta
+
+from rules.extract import wording
+from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.lines import Line
+from rules.extract.requests import Request, Role, requests_in
+from rules.extract.words import cues
+from rules.ledger import Action, Due, Item, Kind, Status
+from rules.times import as_due
+
+_PATIENCE = timedelta(hours=16)
+"""How long a request waits for its response: overnight."""
+_COPY = 0.6
+"""The share of terms from which two wordings are one task."""
+
+
+def hear_response(line: Line, book: Book) -> bool:
+    """Records an acceptance, a refusal or a volunteer. True if the line was one."""
+    for asking in _asking_lines(line, book):
+        made = [item for item in book.made_from(asking, Kind.TODO) if item.status is Status.OPEN]
+        mine = [item for item in made if item.owner == line.author]
+        if mine:
+            return _respond(line, mine, book)
+        free = [item for item in made if item.owner is None]
+        if free and _volunteers(line, free[0], book):
+            due = _promised(line)
+            book.record(free[0], Action.REASSIGNED, line, owner=line.author)
+            if due:
+                book.record(free[0], Action.DUE_MOVED, line, due=due)
+            return True
+        if not made and _take_up(line, asking, book):
+            return True
+    return False
+
+
+def _asking_lines(line: Line, book: Book) -> list[Line]:
+    """The lines that this one may respond to: the one it replies to, or those since its author last spoke."""
+    if parent := book.parent(line):
+        return [parent] if parent.author != line.author else []
+    found = []
+    for old in book.before(line, 12, _PATIENCE):
+        if old.author != line.author:
+            found.append(old)
+        elif line.time - old.time > timedelta(minutes=3) or found:
+            break
+    return found
+
+
+def _refuses(line: Line) -> bool:
+    refusal = any(cues.REFUSING.search(clause.plain) for clause in line.clauses[:3])
+    return refusal and not line.agrees and _promised(line) is None
+
+
+def _promised(line: Line) -> Due | None:
+    """The time that a response offers, as opposed to one that it rules out or is busy at."""
+    offers = (c for c in line.clauses if c.deadline and not re.search("[Xc]", c.shape) and not c.asks)
+    clause = next((c for c in offers if len(c.terms) <= 1 or c.deadline and c.deadline.deadline), None)
+    return as_due(clause.deadline) if clause and clause.deadline else None
+
+
+def _accepts(line: Line) -> bool:
+    if _refuses(line) or line.joking:
+        return False
+    starting = re.match(r"我?(?:马上|这就|现在就?|等下|待会|尽快|在[\u4e00-\u9fff]{1,2}了)", line.bare)
+    return bool(line.agrees or starting or cues.TAKING.match(line.bare) or (_promised(line) and len(line.terms) <= 1))
+
+
+def _respond(line: Line, mine: list[Item], book: Book) -> bool:
+    if _refuses(line):
+        named = [item for item in mine if book.parser.terms(item.text) & line.terms]
+        for item in named or mine[-1:]:
+            if len(item.steps) == 1:
+                book.record(item, Action.WITHDRAWN, line)
+        return True
+    if not _accepts(line):
+        return False
+    for item in mine:
+        due = _promised(line) if len(mine) == 1 else None
+        if due and (item.due is None or item.due.day != due.day):
+            book.record(item, Action.DUE_MOVED, line, due=due)
+        else:
+            book.record(item, Action.NOTED, line)
+    return True
+
+
+def _volunteers(line: Line, item: Item, book: Book) -> bool:
+    offer = next(
+        (c for c in line.clauses[:2] if cues.TAKING.match(c.plain) or re.match("R?D?I[TS]?D?L?V", c.shape)), None
+    )
+    if offer is None or offer.asks or offer.past or line.joking or for_everybody(item, book):
+        return False
+    return not offer.terms or bool(offer.terms & book.parser.terms(item.text))
+
+
+def for_everybody(item: Item, book: Book) -> bool:
+    """Whether a todo without an owner is for all to do, and not for one to take."""
+    lines = filter(None, map(book.line, item.created.evidence))
+    return item.owner is None and any(word.tag == "A" for line in lines for word in line.words)
+
+
+def _take_up(line: Line, asking: Line, book: Book) -> bool:
+    """Makes a todo of a request that was too soft to count until now, when it is accepted."""
+    accepts = _accepts(line)
+    if not (accepts or line.asks) or book.citing(asking, Kind.TODO):
+        return False
+    taken = False
+    for request in requests_in(asking, book):
+        role, mine = request.actor.role, line.author in request.actor.members
+        if role is Role.ANYBODY:
+            mine = cues.TAKING.match(line.bare) is not None
+        elif role is Role.LISTENER:
+            direct = book.parent(line) is asking or book.before(line, 1, _PATIENCE) == [asking]
+            mine = accepts and (mine or (direct and not request.actor.members and request.due is not None))
+        text = request.text or _borrowed(request, asking, book)
+        if (
+            mine
+            and text
+            and not request.sure
+            and role is not Role.SPEAKER
+            and not _known(text, line.author, line, book)
+        ):
+            due = _promised(line) or (as_due(request.due) if request.due else None)
+            book.create(Kind.TODO, text, line, [asking.seq], by=asking.author, owner=line.author, due=due)
+            taken = True
+    return taken
+
+
+def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
+    """Makes the line's sure requests into todos. The clauses in `spent` have been explained otherwise."""
+    for request in requests_in(line, book):
+        if not request.sure or request.clause in spent or request.clauses[0] in spent:
+            continue
+        responding = request.actor.role is Role.SPEAKER and book.citing(line, Kind.TODO) and not spent
+        if responding and not (wording.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
+            continue
+        text = request.text or _borrowed(request, line, book)
+        if text:
+            spent.update(request.clauses)
+            for owner in request.actor.members or (None,):
+                _assign(text, owner, request, line, book)
+
+
+def _assign(text: str, owner: int | None, request: Request, line: Line, book: Book) -> None:
+    due = as_due(request.due) if request.due else None
+    item = _known(text, owner, line, book)
+    if item is None:
+        source = None if request.text else _antecedent(line, book)
+        book.create(Kind.TODO, text, line, [source.seq] if source else [], owner=owner, due=due)
+        return
+    if item.owner is None and owner is not None:
+        item = book.record(item, Action.REASSIGNED, line, owner=owner)
+    if due and (item.due is None or due.day != item.due.day or due.at not in (None, item.due.at)):
+        book.record(item, Action.DUE_MOVED, line, due=due)
+    elif line.seq not in item.evidence:
+        book.record(item, Action.NOTED, line)
+
+
+def _known(text: str, owner: int | None, line: Line, book: Book) -> Item | None:
+    """The open todo that a wording repeats."""
+    terms = book.parser.terms(text)
+    for match in book.search(Kind.TODO, terms, line.time):
+        item = match.item
+        if item.status is not Status.OPEN or line.seq in item.created.evidence:
+            continue
+        if owner is None or item.owner == owner or (item.owner is None and not for_everybody(item, book)):
+            own = book.parser.terms(item.text)
+            common = len(own & terms)
+            if common >= _COPY * min(len(own), len(terms)) > 0 and not differ(own, terms):
+                return item
+    return None
+
+
+def differ(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether two texts name different things of one kind: ticket 12 and ticket 13, the first round and the second."""
+    return any(
+        (ours := set(filter(mark.fullmatch, a))) and (theirs := set(filter(mark.fullmatch, b))) and not ours & theirs
+        for mark in _MARKS
+    )
+
+
+_MARKS = [
+    re.compile(pattern)
+    for pattern in (r"\d{3,}", "第[一二三四五六七八九十]", "[一二三四五六七八九十][号楼层期区组店年]")
+]
+
+
+def _antecedent(line: Line, book: Book) -> Line | None:
+    """The message that names the object of a task that has none."""
+    earlier = (old for old in book.before(line, 3, timedelta(minutes=45)) if old.terms and not old.idle)
+    return book.parent(line) or next(earlier, None)
+
+
+def _borrowed(request: Request, line: Line, book: Book) -> str:
+    """The wording of a task such as 我来 or 你去办, with its object taken from the message that it answers."""
+    source = _antecedent(line, book)
+    if source is None or source.idle or book.citing(source, Kind.TODO):
+        return ""
+    if asked := [other.text for other in requests_in(source, book) if other.text]:
+        return asked[0]
+    thing = wording.thing_in(source, source.clauses)
+    if not thing or (request.due is None and request.actor.role is Role.SPEAKER and "L" not in request.clause.shape):
+        return ""
+    return wording.task(line, request.clause, thing, book.roster.name(line.author) or "")

@@ -1,0 +1,50 @@
+"""Different words for one thing, so that a question or a report can be told from its paraphrase."""
+
+from rules.extract.words import any_of
+
+_GROUPS = """
+价格 价钱 价位 单价 售价 定价 价目 多少钱
+费用 花费 开销 花的钱
+材料 资料 单据 证件
+链接 网址 入口 url link
+电话 手机号 号码 联系方式
+账号 帐号 账户 帐户
+密码 口令
+发票 开票 专票 普票
+快递 物流 运单
+补贴 补助 津贴
+工资 薪资 薪水
+提成 佣金
+续费 续约 续签
+合同 合约
+图纸 施工图
+模板 模版 范本
+预约 预订 预定
+培训 进修
+放假 假期
+仓库 库房
+员工 职工 教职工
+盖章 签章 用印 公章
+退货 退换
+发货 出货
+到货 到厂 到场 进场
+缺陷 bug
+回归 regression
+复盘 postmortem
+缓存 cache
+文档 doc
+幻灯片 ppt slides
+截止 deadline ddl
+无线 wifi
+停车 车位
+"""
+CANONICAL = {word: group.split()[0] for group in _GROUPS.strip().splitlines() for word in group.split()}
+SYNONYM = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in CANONICAL))
+
+WANTED = {
+    "time": any_of("什么时候 啥时候 几时 何时 哪天 哪一天 几号 几点 多久 周几 星期几 什么时间 多长时间"),
+    "amount": any_of("多少 几个点 几折 多大 几[个件台天人张]"),
+    "person": any_of("谁(?!有|给|再|发|知) 哪位"),
+    "way": any_of("在哪 哪里 哪儿 去哪 从哪 走哪 哪家 怎么(?!样) 如何 咋(?!样) 入口 链接 地址 流程 手续 谁有"),
+}
+"""What a question asks for. Two questions that want different things are never the same."""
