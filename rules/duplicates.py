@@ -18,7 +18,7 @@ from rules.messages import Message, in_order
 from rules.script import plain
 from rules.times import find_times
 
-MIN_RATIO = 45
+MIN_RATIO = 40
 """A floor under the word lists: texts that are mostly courtesy are not judged by the little that is left."""
 MIN_LENGTH = 4
 """A shorter message takes its meaning from its neighbours."""
@@ -44,7 +44,8 @@ _COURTESY = re.compile(
     "|麻烦(?![了的大事]|$)|(?<![申邀聘宴])请(?![假客款示求])|谢谢(?:大家|各位|配合)?|多谢|(?<=[^周一])一下(?![午班])|到底(?=[怎是什哪为有能要])|究竟|[啊呀呢哈哦噢哟呗哇嘞]"
 )
 _SYNONYMS = {
-    "怎么": "怎么样(?=.{2})|怎样(?=.{2})|如何|咋样?|怎么才能|怎样才能|怎么才可以|[要该]怎[么样]|应该怎[么样]",
+    "怎么": "(?:应?该|(?<![需主重想])要)?(?:怎么样(?=..)|怎样(?=..)"
+    "|怎么(?!还?[不没]|无法)|如何|咋)(?:才能|才可以|可以)?",
     "为什么": "为啥|为何|怎么(?=还?[不没]|无法)",
     "什么时候": "啥时候|何时|什么时间|啥时间|几时",
     "什么": "啥子?",
@@ -60,7 +61,8 @@ _SYNONYMS = {
     "今天": "今日|今儿",
     "明天": "明日|明儿",
     "周": "星期|礼拜",
-    "和": "以及",
+    "和": "以及|[跟与](?=.{1,12}(?:区别|关系|一样))",
+    "是什么": "什么[是叫](?=..)",
     "了": "啦",
     "吗": "(?<!干)嘛$|(?<![什怎这那多要])么$",
 }
@@ -69,7 +71,7 @@ _STANDARD = list(_SYNONYMS)
 _YES_OR_NO = re.compile("是不是|是否|(可)不可(?=以)|(能)否|(?P<verb>[能有要会])[不没](?P=verb)")
 _OPEN_QUESTION = re.compile("怎么|什么|哪|多久|多少")
 # A question is the same question without these. A statement is not: 发了 is not 发, and 我的 names an owner.
-_LIGHT_IN_QUESTIONS = re.compile("^我的?(?!们)|[的了是]|[还都]|这个")
+_LIGHT_IN_QUESTIONS = re.compile("[的了是还都]|这个|吗$")
 _LIGHT = re.compile("(?<![我你他她目])的(?=.)")
 _FACT = re.compile(
     "[-0-9.:/~*%]+.?|[零一二两三四五六七八九十百千万]+.?|[不没未别无非勿].?|[今明昨前后上下本][天周月年午晚早]|[a-z]+|[给比向从到把被让替欠转].?"
@@ -163,14 +165,16 @@ def _wording(text: str, names: re.Pattern[str]) -> _Wording:
 
 def _alike(a: _Wording, b: _Wording) -> bool:
     """For two texts of one block."""
-    return len(a.core) > 1 and ratio(a.letters, b.letters) >= MIN_RATIO and _one_move_apart(a.core, b.core)
+    shared = ratio(sorted(a.letters), sorted(b.letters))
+    return len(a.core) > 1 and shared >= MIN_RATIO and _one_move_apart(a.core, b.core)
 
 
 def _one_move_apart(a: str, b: str) -> bool:
     """报销怎么提 and 怎么提报销 are. Two things that trade places, as in 北京飞上海 and 上海飞北京, are not."""
     head = Prefix.similarity(a, b)
     end = len(a) - Postfix.similarity(a[head:], b[head:])
-    return a[head:end] in b[head:end] * 2
+    # The moved phrase may begin or end like its neighbour, which hides a character of it in the common part.
+    return any(a[i:j] in b[i:j] * 2 for i in (head, max(head - 1, 0)) for j in (end, end + 1))
 
 
 @lru_cache(maxsize=32)

@@ -7,11 +7,11 @@ from rules.script import plain
 
 _GAP = "[ -]{1,2}"
 _BIRTH = f"(?:19|20)[0-9]{{2}}(?:{_GAP})?(?:0[1-9]|1[0-2])(?:{_GAP})?(?:0[1-9]|[12][0-9]|3[01])"
-_STARTS = r"(?<![0-9*])(?<![0-9]\.)"
+_STARTS = r"(?<![0-9*])(?<![0-9]{2}\.)(?<!0\.)"  # 1.6222… is an item of a list, and 0.6222… a fraction
 _ENDS = r"(?![0-9*]|\.[0-9]{1,2}(?![0-9]))"
 _ID_CARD = re.compile(f"{_STARTS}[1-8][0-9]{{5}}(?:{_GAP})?{_BIRTH}(?:{_GAP})?[0-9]{{3}}[0-9x]{_ENDS}")
 _LONG_NUMBER = re.compile(
-    f"{_STARTS}(?:[0-9]{{17}}x|[0-9]{{12,23}}|[0-9]{{4}}(?:{_GAP}[0-9]{{4}}){{3}}(?:(?:{_GAP})?[0-9]{{1,3}}(?![0-9元万块.年月号*]))?"
+    f"{_STARTS}(?:[0-9]{{17}}x|[0-9]{{12,23}}|[0-9]{{4}}(?:{_GAP}[0-9]{{4}}){{3}}(?:(?:{_GAP})?(?:[0-9]x|[0-9]{{1,3}})(?![0-9元万块.年月号*]))?"
     f"|[0-9]{{6}}{_GAP}[0-9]{{10,13}}){_ENDS}"
 )
 _PHONE = re.compile(
@@ -19,15 +19,25 @@ _PHONE = re.compile(
     rf"|0[1-9][0-9]{{1,2}}[-) ]{{1,2}}[2-9][0-9]{{2,3}} ?[0-9]{{4}}){_ENDS}"
 )
 _LABEL = re.compile(
-    "(?P<private>身份证|证件|卡|[账帐][号户]|银行|[工农建中招交]行|收款|打到|转到|card)"
+    "(?P<private>身份证|证件|卡(?![点住顿了在车片])|[账帐][号户]|银行|[工农建中招交]行|收款|打到|转到|card)"
     "|(?P<phone>电话|手机|联系)|单号?|编[号码]|流水|发票|合同|条码|批[次号]|序列号|税号|信用代码|快递|金额|order|imei|sn"
 )
 _LABEL_REACH = 12
+_MAX_PASSES = 4
 _ID_WEIGHTS = [2 ** (17 - place) % 11 for place in range(17)]
 
 
 def mask(text: str, *, phones: bool = False) -> str:
     """The text with the middle digits of each private number starred. Its length and all else stay as they were."""
+    # Hiding one number can bare the edge of the next, where two run together.
+    for _ in range(_MAX_PASSES):
+        text, before = _mask_once(text, phones), text
+        if text == before:
+            break
+    return text
+
+
+def _mask_once(text: str, phones: bool) -> str:
     characters = list(text)
     normal = plain(text)
     for match, head in _private_numbers(normal, phones):

@@ -8,7 +8,7 @@ from rules.times.grammar import FRESH, TO, N, Scene, When, number
 
 _PART = (
     "凌晨|清晨|一大?早(?![上晨])|一?大?早[上晨]|上午|中午|下午|午后|傍晚|晚[上间]|夜[里间]|半夜|深夜"
-    "|(?<=[今明昨前])[早晚夜晨]|(?<![a-z])(?:morning|afternoon|evening|noon)"
+    "|(?<=[今明昨前当])[早晚夜晨]|(?<![a-z])(?:morning|afternoon|evening|noon)"
 )
 _MINUTE = (
     "(?P<half>半)|(?P<quarters>[一三13])刻|整(?![理改体合个])|钟|过?(?P<minute>[0-5][0-9](?![0-9])|零[一二三四五六七八九]"
@@ -18,7 +18,8 @@ CLOCK = (
     f"(?:(?P<part>{_PART}|[早晚](?=(?!一点(?!半))(?:{N})(?:[点:]|{TO}{N}点)))的? ?)?"
     f"(?:(?:(?<=[一二三四五六日天1-7])(?<![0-9]{{2}})(?=[一二两三四五六七八九十])|{FRESH})"
     f"(?:差(?P<short>{N}分|一刻))?(?P<hour>{N})"
-    f"(?::(?P<colon>[0-5][0-9])(?::[0-5][0-9])?(?![0-9:])[时分]?| ?(?P<mark>点|时(?![间候期效段长薪代]))(?:{_MINUTE})?"
+    f"(?:(?::|(?(part)\\.|(?!)))(?P<colon>[0-5][0-9])(?::[0-5][0-9])?(?![0-9:])[时分]?| ?(?P<mark>点"
+    f"|时(?![间候期效段长薪代]))(?:{_MINUTE})?"
     f"|(?= ?[ap]\\.?m(?![a-z]))|(?P<open>(?={TO}{N}(?:点|时| ?[ap]m))))"
     "(?: ?(?P<meridiem>[ap])\\.?m(?![a-z])\\.?)?)?"
 )
@@ -39,9 +40,9 @@ def read_clock(scene: Scene, position: int, day: date | None) -> tuple[When, int
         moment = _moment(match, scene, day)
         return (When(moment.date(), moment.time()), match.end()) if moment else None
     end = position
-    if match and match["part"] and (day or len(match["part"]) > 1):
+    if match and match["part"] and (day or (len(match["part"]) > 1 and not match["part"].isascii())):
         end = match.end("part")
-        if day is None and lookalikes.not_a_part_of_day(match, scene):
+        if lookalikes.not_a_part_of_day(match, scene, dated=bool(day)):
             return None
         if match["part"] in ("中午", "noon") and scene.text.startswith(("前", "之前", "以前"), end):
             return When(fallback, time(12)), end
@@ -67,10 +68,12 @@ def _moment(match: re.Match[str], scene: Scene, day: date | None) -> datetime | 
     if scene.past(match):
         earlier = [moment for moment in readings if moment <= scene.now]
         return earlier[0] if earlier else readings[0] - timedelta(days=not day and hours[0] >= 18)
+    if not day and hour >= 10 and scene.now.hour < 16:  # by day, 十点 is not ten at night
+        readings = readings[:1]
     if coming := [moment for moment in readings if moment >= scene.now - _GRACE]:
         return min(coming) if hour == 6 and scene.now.hour < 6 and not day else coming[0]
     # Said after noon, 早上九点 is tomorrow's. 下午三点 said at four is still today's.
-    tomorrow = not day and (hours[0] == 0 or (hours[0] < 12 <= scene.now.hour) or scene.now.hour >= 20)
+    tomorrow = not day and (hours[0] < 6 or (hours[0] < 12 <= scene.now.hour) or scene.now.hour >= 20)
     return readings[0] + timedelta(days=tomorrow)
 
 
@@ -103,7 +106,9 @@ def _hours(match: re.Match[str], scene: Scene, hour: int) -> list[int]:
         return [hour + 12 if hour < 4 else hour]
     if part or hour == 0 or match["hour"].startswith("0"):
         return [hour % 12 if part == "凌晨" else hour]
+    if scene.anchor and scene.anchor.at and scene.anchor.at.hour >= 18 and hour < 12:  # overnight
+        return [hour, hour + 12]
     if hour <= 5:  # nobody meets at three in the night without saying so
-        return [hour + 12] if not scene.anchor else [hour + 12, hour + 24]
+        return [hour + 12]
     evening = hour == 6 or (hour < 10 and _EVENING_TALK.search(scene.after(match.end())))
     return [hour + 12, hour] if evening else [hour, hour + 12]

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from rules.times.dates import days
 from rules.times.grammar import FRESH, NUMERALS, N, Rules, Scene, When, number
 from rules.times.months import YEAR, year_of
-from rules.workdays import add_workdays, is_workday, public_holidays
+from rules.workdays import add_workdays, public_holidays
 
 RULES = Rules()
 
@@ -25,7 +25,7 @@ _USED_AS_TIME = re.compile(
     "$|[当那]天|期间|前后|[早晚上中下][上午]|[我你他咱就再要不都也还才能去回见]|放|加班|上[线班架新]|开[始卖工业售]|值班|休|发[货布]|到|交"
 )
 _LEADS_TO_TIME = re.compile("(?:[到在等至]|^)$")
-_ALSO_NUMBERS = ("618", "十一", "五一")
+_ALSO_NUMBERS = ("618", "十一")
 
 
 def _day_in(name: str, year: int) -> date | None:
@@ -33,6 +33,13 @@ def _day_in(name: str, year: int) -> date | None:
         return date(year, *_FIXED[name])
     day = public_holidays(year).get(_PUBLIC.get(name, "春节"))
     return day and day + timedelta(days=_FROM_NEW_YEAR.get(name, 0))
+
+
+def _holidays_around(today: date, wanted: str | None) -> list[date]:
+    """One public holiday, or all of them, from last year to next."""
+    years = (public_holidays(year) for year in range(today.year - 1, today.year + 2))
+    names = [wanted] if wanted else _PUBLIC.values()
+    return sorted(day for year in years for name, day in year.items() if name in names)
 
 
 def _break_around(day: date) -> When:
@@ -47,6 +54,13 @@ def _beside(match: re.Match[str], holiday: When) -> When:
     return days(first, first + timedelta(days=6 - first.weekday())) if match["week"] else When(first)
 
 
+@RULES.on(f"过[完了](?:(?P<name>{'|'.join(_PUBLIC)})节?|(?P<spring>年)|节)(?:[之以]?后)?(?![{NUMERALS}点月号底中])")
+def _once_over(match: re.Match[str], scene: Scene) -> When | None:
+    name = "春节" if match["spring"] else _PUBLIC.get(match["name"])
+    back = (When(add_workdays(day, 1)) for day in _holidays_around(scene.today, name))
+    return scene.choose(match, back, behind=3)
+
+
 @RULES.on(
     f"(?:{YEAR}的?|{FRESH})(?P<name>{'|'.join([*_PUBLIC, *_FROM_NEW_YEAR, *_FIXED])})(?![{NUMERALS}点月号])节?"
     f"(?:{_BREAK}?{_SIDE}|(?P<during>期间|小?长假|假期))?"
@@ -55,7 +69,9 @@ def _festival(match: re.Match[str], scene: Scene) -> When | None:
     name, sided = match["name"], match["before"] or match["after"]
     if not (sided or match["during"]):
         after, led = scene.after(match.end()), _LEADS_TO_TIME.search(scene.before(match.start()))
-        if name in _ALSO_NUMBERS and not (after.startswith(("当天", "那天", "放假")) or match[0].endswith("节")):
+        if name in _ALSO_NUMBERS and not (
+            after.startswith(("当天", "那天", "放假", "加班", "值班")) or match[0].endswith("节")
+        ):
             return None
         if not ((after and _USED_AS_TIME.match(after)) or (led and (led[0] or not after))):
             return None
@@ -71,15 +87,13 @@ def _festival(match: re.Match[str], scene: Scene) -> When | None:
 
 
 @RULES.on(
-    f"(?:(?<![细环章调情季关字音{NUMERALS}这那])节|(?<![病事婚产年请])假期|放假|(?P<spring>(?<![{NUMERALS}几半多些今明去周])年|过完年(?=后|回来))){_SIDE}"
+    f"(?:(?<![细环章调情季关字音{NUMERALS}这那])节|(?<![病事婚产年请])假期|放假|(?P<spring>(?<![{NUMERALS}几半多些今明去周])年)){_SIDE}"
 )
 def _nearest_holiday(match: re.Match[str], scene: Scene) -> When | None:
-    found = sorted(
-        day
-        for year in range(scene.today.year - 1, scene.today.year + 2)
-        for name, day in public_holidays(year).items()
-        if name in (["春节"] if match["spring"] else _PUBLIC.values()) and not is_workday(day)
-    )
+    found = _holidays_around(scene.today, "春节" if match["spring"] else None)
     if match["spring"] and match["before"] and 3 <= scene.today.month <= 10 and not scene.past(match):
         return None  # so far from 春节, 年前 could mean either new year
-    return scene.choose(match, (_beside(match, _break_around(day)) for day in found), behind=3)
+    # Just after a holiday, 节前 and 节后 still mean that one, unless the next is close.
+    imminent = any(0 <= (day - scene.today).days <= 10 for day in found)
+    behind = 0 if imminent else 14 if match["before"] else 3
+    return scene.choose(match, (_beside(match, _break_around(day)) for day in found), behind=behind)

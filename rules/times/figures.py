@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 from rules.times import lookalikes
-from rules.times.dates import month_end, valid, week, yearly
+from rules.times.dates import month_end, months, valid, week, yearly
 from rules.times.grammar import FRESH, Rules, Scene, When
 from rules.times.months import AHEAD, BEHIND, YEAR, year_of
 
@@ -28,6 +28,11 @@ def _full_date(match: re.Match[str], scene: Scene) -> When | None:
     return When(date(int(match[1]), int(match[3]), int(match[4])))
 
 
+@RULES.on(f"{FRESH}(20[0-9]{{2}})[-/.](0[1-9]|1[0-2]){_ENDS}(?!-[0-9])")
+def _year_and_month(match: re.Match[str], scene: Scene) -> When | None:
+    return months(date(int(match[1]), int(match[2]), 1)) if lookalikes.announced_date(match, scene) else None
+
+
 @RULES.on(f"{FRESH}(20[0-9]{{2}})?([01][0-9])([0-3][0-9]){_ENDS}")
 def _unbroken_date(match: re.Match[str], scene: Scene) -> When | None:
     if not lookalikes.announced_date(match, scene):
@@ -37,6 +42,14 @@ def _unbroken_date(match: re.Match[str], scene: Scene) -> When | None:
         return When(date(int(match[1]), month, day))
     when = scene.choose(match, yearly(scene.today, month, day), behind=BEHIND, ahead=AHEAD)
     return when if when and abs((when.day - scene.today).days) <= AHEAD else None
+
+
+@RULES.on(f"(?<=[0-9][-~到至])[0-3]?[0-9]{_ENDS}(?![:点号日月])")
+def _end_of_figures(match: re.Match[str], scene: Scene) -> When | None:
+    """The 20 of 6.15-20."""
+    if scene.anchor is None or scene.anchor.at is not None:
+        return None
+    return next(iter(valid(scene.anchor.day.year, scene.anchor.day.month, int(match[0]))), None)
 
 
 @RULES.on(f"(?:{YEAR}|{FRESH})(?P<month>[01]?[0-9])(?P<mark>[-/.])(?P<day>[0-3]?[0-9]){_ENDS}(?P<named>[号日])?")

@@ -7,8 +7,10 @@ from datetime import datetime, time, timedelta
 from rules.script import plain
 from rules.times import festivals, figures, lookalikes, months, offsets, weeks
 from rules.times.clock import read_clock
+from rules.times.dates import week
 from rules.times.grammar import TO, Scene, When
 from rules.times.spans import Period, TimeSpan
+from rules.workdays import add_workdays
 
 _RULES = [*offsets.RULES, *festivals.RULES, *figures.RULES, *weeks.RULES, *months.RULES]
 
@@ -16,9 +18,10 @@ _RULES = [*offsets.RULES, *festivals.RULES, *figures.RULES, *weeks.RULES, *month
 _N = "[0-9零一二两三四五六七八九十半俩]"
 _START = re.compile(
     "(?=[0-9a-z零一二两三四五六七八九十半俩今明昨前后大本这上下当同次去周星礼月年季元春过清劳端中国除情妇儿教平双圣节假放再最近未接第差凌早晚午傍夜深收闭打])"
-    f"(?:[0-9]|(?<![a-z])[a-z]|{_N}[{_N[1:-1]}〇点时月号日天周年个分刻小钟星礼工季到至早大~-]|半夜|[今明昨前后本去][天日儿早晚夜晨年明后]|大[大前后年早]"
+    f"(?:[0-9]|(?<![a-z])[a-z]|{_N}[{_N[1:-1]}〇点时月号日天周年个分刻小钟星礼工季到至早大~-]"
+    "|半夜|次日|第二天|隔天|当[天晚]|[今明昨前后本去][天日儿早晚夜晨年明后]|大[大前后年早]"
     f"|[上下本这当同次][上下]{{0,2}}一?个?[周星礼月季]|[上下前后这]一?个?[工年]|[上中下][午旬半]|下班|周.|星期|礼拜|月[底末初中]|年[底末初中内前后之以三]"
-    f"|季度?[底末]|元[旦月宵]|春节|过[年完]|清[明晨]|劳动节|端午|中秋|国庆|除夕|[情妇儿教].节|平安夜|双[1十]|圣诞|节[前后之以]|假期|放[假学]"
+    f"|季度?[底末]|元[旦月宵]|春节|过[年完了]|清[明晨]|劳动节|端午|中秋|国庆|除夕|[情妇儿教].节|平安夜|双[1十]|圣诞|节[前后之以]|假期|放[假学]"
     f"|再[过等给]|[这前近过第差早晚](?:{_N}|[几些段阵])|最近|近期|过去|未来|接下来|凌晨|早[上晨]|午后|傍晚|晚[上间]|夜[里间]|深夜|收工|闭店|打烊)"
 )
 # Links, addresses, file names and titles hold figures and day words that are nobody's plan.
@@ -29,13 +32,16 @@ _BEFORE_CLOCK = re.compile("(?:[当那]天)?(?: at |[的t]| {1,2})?")
 _TO = re.compile(f"{TO}| to ")
 _LIMIT = re.compile(
     "(?:左右|许(?![总工经可多])|前后|多(?=[钟,。 ]|$))?"
-    "(?: ?(?P<before>[之以]前|前(?![台端往期置后任]|面(?![试谈]))|为止|截止)|(?P<within>[之以]内|内(?![部容审测训存勤购蒙])))?"
+    "(?: ?(?P<before>[之以]前|前(?![台端往期置后任]|面(?![试谈]))|为?止"
+    "|截止)|(?P<within>[之以]内|内(?![部容审测训存勤购蒙])))?"
 )
 _LIMIT_BEFORE = re.compile(
     "(?:最[晚迟]|截[止至]|不[晚迟]于|期限|ddl|deadline|due|by|before)(?:日期|时间)?[是到在为于: ]{0,2}$"
 )
 _ALTERNATIVE = re.compile("或者?|还是|[和跟、/]")
 _SENTENCE_END = re.compile("[。;!?\n]")
+# 总结下周一的讨论 asks about last Monday.
+_VERB_ENDING = re.compile(f"(?<=[结理看发查说讲列顾总])下(?={weeks.WEEK}[一二三四五六日天末])")
 _SINCE = re.compile("以来|至今|到现在|到目前|[之以]后|开始|起")
 
 
@@ -52,7 +58,7 @@ def find_period(text: str, now: datetime) -> Period | None:
     first, last = spans[0], spans[0]
     days = [first.day, first.last_day or first.day]
     for span in spans[1:]:  # 昨天和今天
-        if not _ALTERNATIVE.fullmatch(text[last.end : span.start] or "和"):
+        if not _ALTERNATIVE.fullmatch(text[last.end : span.start].strip() or "和"):
             break
         last = span
         days += [span.day, span.last_day or span.day]
@@ -65,6 +71,8 @@ def find_period(text: str, now: datetime) -> Period | None:
 
 def _scan(text: str, now: datetime, *, backwards: bool) -> list[TimeSpan]:
     normal = _OPAQUE.sub(lambda match: "\n" * len(match[0]), plain(text))
+    if backwards:
+        normal = _VERB_ENDING.sub(" ", normal)
     scene = Scene(normal, now.replace(second=0, microsecond=0), backwards)
     spans: list[TimeSpan] = []
     position = 0
@@ -144,13 +152,12 @@ def _glossed(scene: Scene, when: When, end: int) -> tuple[When, int]:
 
 def _range(scene: Scene, first: When, end: int) -> tuple[When, int]:
     link = _TO.match(scene.text, end)
-    reading = link and _point(replace(scene, anchor=first), link.end())
-    if not reading:
+    if not (link and (reading := _point(replace(scene, anchor=first), link.end()))):
         return first, end
     last, stop = reading
     if (last.final, last.at or time.max) <= (first.day, first.at or time.min) or last == first:
         return first, end
-    if first.at is None and last.at is not None and last.day == first.day:  # 明天到三点 names no start
+    if first.at is None and last.at is not None and _day(scene, link.end()) is None:  # 明天到三点 names no start
         return first, end
     return When(first.day, first.at, last.final, last.at, last.deadline), stop
 
@@ -164,6 +171,8 @@ def _limit(scene: Scene, when: When, start: int, end: int) -> tuple[When, int]:
     if when.last_day and when.at is None and not scene.backwards:
         if match["before"] and scene.text.endswith("周末", 0, end) and scene.today < when.day:
             when = When(when.day - timedelta(days=1))
-        elif match["within"] and when.day <= scene.today <= when.last_day:
-            when = When(when.last_day)
+        elif match["within"] and when == week(when.day):  # a working week
+            when = When(max(add_workdays(when.final + timedelta(days=1), -1), when.day, min(scene.today, when.final)))
+        elif match["within"] and when.day <= scene.today <= when.final:
+            when = When(when.final)
     return when._replace(deadline=True), match.end()

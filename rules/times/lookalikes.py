@@ -6,8 +6,8 @@ from datetime import date
 from rules.times.grammar import NUMERALS, TO, N, Scene
 
 _NUMBERED_THING = re.compile(
-    f"(?:{TO}{N}号)?(?:线(?![上下])|楼|床|机(?![票场房构])|位(?!置)|门(?![店诊禁])|口|厅|馆|库(?![存房])|仓(?![库管])|房(?![租东间])|房间|桌|柜|车(?![间队辆票])"
-    "|车间|窗|店(?![里庆长])|院|栋|幢|座(?!谈)|层|室|炉|池|罐|井|塔|泵|箱|棚|坑|桥|梯|洞|港|站|台(?![账风])|码(?!头)|码头|键|字|色|球|钉|针|砂|钢(?![材筋])"
+    f"(?:(?:{TO}|[和跟与、]){N}号)?(?:那[台间条栋辆只位]|窑|闸|阀|缸|槽|轴|钻|吊|船(?![期到])|[风气]球|标[段书]|岗|棋|牌|座位|[主电货客]梯|电[机表]|.{{0,2}}(?:坏了|故障|漏[水油气]|报警)|线(?![上下])|楼|床|机(?![票场房构])|位(?!置)|门(?![店诊禁])|口|厅|馆|库(?![存房])|仓(?![库管])|房(?![租东间])|房间|桌|柜|车(?![间队辆票])"
+    "|车间|窗|店(?![里庆长])|院|栋|幢|座(?!谈)|层|室|炉|池|罐|井|塔|泵|箱|棚|坑|桥|梯|纸箱|袋|盒|瓶|模块|洞|港|站|台(?![账风])|码(?!头)|码头|键|字|色|球|钉|针|砂|钢(?![材筋])"
     "|文(?![件案档])|令|员工|选手|球员|技师|病[人床房]|会议室|教[室学]|宿舍|电[池梯]|[产拉]线|生产线|工位|地块|厂房|仓库|库房|包[间厢]|展[位台厅馆]"
     "|摊|货[架位]|通道|出口|入口|航站|泊位|风机|锅炉|模具?|设备(?![到进])|链接|宝贝|方案|样[品板衣](?![到寄发])|[汽柴]油|螺|[大东南西北侧]门|公[告路馆]|主播|考场|小区|[a-z]座|候选|嘉宾)"
 )
@@ -19,7 +19,7 @@ _CODE = re.compile("(?:号码?|版本|尾号|编码|验证码|密码|ip|工号|�
 
 _QUANTITY_BEFORE = re.compile(
     "(?:版本?|系统|安卓|鸿蒙|升级?到?|更新到|[评得打]?分|价格?|[率比量重高宽长厚深径距积额费差值数速压]|成本|利润|系数|得分|条款|章节?|尺寸|规格"
-    "|[涨降跌减加增少多]了?到?|提[高升]到?|平均|[房门]号|大约|只有|才|共|卖|花了|占|用|见|[=×*+¥$]|[0-9]-|(?<![a-z])(?!by|ddl|due|eta|on|deadline|before)[a-z]{1,12})"
+    "|[涨降跌减加增少多]了?到?|提[高升]到?|平均|[房门]号|进度|完成了|答对|通过|大约|只有|才|共|卖|花了|占|用|见|[=×*+¥$]|[0-9]-|(?<![a-z])(?!by|ddl|due|eta|on|deadline|before)[a-z]{1,12})"
     "(?:是|为|只有|有|在|才|约|:)? ?$"
 )
 _UNIT = re.compile(
@@ -47,7 +47,7 @@ _POINTS_AFTER = re.compile(
     f"[:、]|(?:小|个人)?(?:建议|意见|要求|原因|问题|想法|看法|体会|说明|注意|不足|优势|内容|需要|考虑|区别|好处|感受|共识)|[{NUMERALS}](?![楼号个人位会起定])|一线|式|水|的?[返税利]|都很|配"
 )
 _CLOCK_CUE = re.compile("[之以]?[前后]|左右|多|准时|开[会始]|见|集合|出发|到|上班")
-_RATIO_BEFORE = re.compile("(?:比分|比例尺?|配比|坡度|稀释|[比按])[是为照:]?$")
+_RATIO_BEFORE = re.compile("(?:比分|比例尺?|配比|坡度|图纸|稀释|[比按])[是为照:]?$")
 _RATIO_AFTER = re.compile("的?(?:比例|配|兑|稀释|图纸|模型|[赢输胜])")
 _GREETING = re.compile("好(?![像了几多])|茶|安(?![排装全])|场|班(?![车])|饭|餐")
 _NAME = re.compile("头条|科技(?![局园馆部处厅节])|[鞋药酒置实乳]业|控股|传媒|资本|有限|之星|黄花|方舟|说法")
@@ -88,6 +88,8 @@ def code(match: re.Match[str], scene: Scene) -> bool:
 def announced_date(match: re.Match[str], scene: Scene) -> bool:
     """Whether the words around some figures say that a date is meant."""
     before, after = scene.before(match.start()), scene.after(match.end())
+    if len(match[0]) > 4 and scene.text.strip() == match[0]:
+        return True
     return bool(_DATE_BEFORE.search(before) or _DATE_AFTER.match(after)) and not (
         _UNIT.match(after) or _CODE.search(before)
     )
@@ -112,13 +114,15 @@ def figures_are_date(match: re.Match[str], scene: Scene, day: date) -> bool:
     distance = (day - scene.today).days
     near = -45 <= distance <= 75
     if _DATE_BEFORE.search(before):
-        return near or not _QUANTITY_BEFORE.search(before[:-2])
+        return near or (len(match["day"]) == 2 and not _QUANTITY_BEFORE.search(before[:-2]))
     if _QUANTITY_BEFORE.search(before):
         return False
     if _DATE_AFTER.match(after):
         return near or len(match["day"]) == 2 or not after.startswith(("前", "之前", "以前"))
     if dash:
         return near and len(match["day"]) == 2 and bool(_EVENT_AFTER.match(after))
+    if len(match["day"]) == 2 and 0 <= distance <= 180 and _EVENT_AFTER.match(after):
+        return True
     return near and bool(second or len(match["day"]) == 2 or scene.backwards or _EVENT_AFTER.match(after))
 
 
@@ -128,7 +132,7 @@ def not_a_clock(match: re.Match[str], scene: Scene, *, dated: bool) -> bool:
     if match["colon"] or match["meridiem"]:
         return not (match["part"] or dated) and bool(_RATIO_BEFORE.search(before) or _RATIO_AFTER.match(after))
     if match["half"] or match["quarters"] or match["short"] or match[0].endswith(("钟", "整")):
-        return after.startswith("点")  # 一点半点
+        return after.startswith("点") or match[0] == "一时半"  # 一点半点, 一时半会
     if match["minute"]:
         return False
     hour, placed = match["hour"], bool(match["part"] or dated)
@@ -151,9 +155,11 @@ def not_a_clock(match: re.Match[str], scene: Scene, *, dated: bool) -> bool:
     return bookish or bool(_POINTS_BEFORE.search(before))
 
 
-def not_a_part_of_day(match: re.Match[str], scene: Scene) -> bool:
+def not_a_part_of_day(match: re.Match[str], scene: Scene, *, dated: bool) -> bool:
     """早上好, 下午茶, 忙了一下午."""
-    lasting = scene.text.endswith(("一", "整个", "两个", "半个", "good "), 0, match.start())
+    if dated:
+        return scene.text.startswith("茶", match.end("part"))
+    lasting = scene.text.endswith(("一", "整个", "两个", "半个"), 0, match.start())
     return lasting or bool(_GREETING.match(scene.text, match.end("part")))
 
 

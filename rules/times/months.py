@@ -11,7 +11,7 @@ from rules.workdays import add_workdays
 
 RULES = Rules()
 
-BEHIND, AHEAD = 90, 60
+BEHIND, AHEAD = 75, 60
 """A date with no year lies in the past if it is at most BEHIND days ago; in the past tense, AHEAD days can be ahead."""
 
 YEAR = (
@@ -19,13 +19,15 @@ YEAR = (
     "|(?:今|(?<![说证声])明|(?<![过失])去|(?<![之以目提此当])前|(?<![然之以最])后|(?<![版成])本|[这下上]一)年)"
 )
 _YEARS_AWAY = {"前": -2, "去": -1, "上": -1, "今": 0, "本": 0, "这": 0, "明": 1, "下": 1, "后": 2}
-_EDGE = "底(?![稿薪价])|末|初(?![稿版审步验试])|中(?![午间心期标秋国])"
+_EDGE = "底(?![稿薪价])|末|初(?![稿版审步验试一二三四五六七八九十])|中(?![午间心期标秋国])"
 _MONTH_PART = (
-    f"(?:的? ?(?:(?P<day>{N})(?: ?(?:号|日(?![报均活]))|(?={TO}{N}[号日])|(?![{NUMERALS}.%:个万千百元块天人家台件条单次点kw折名位批期]))"
-    f"|(?P<part>[上中下]旬|[上下]半月|最后一[天周]|(?:最后|第)一个工作日|月?(?:{_EDGE}))"
+    f"(?:的? ?(?:(?P<day>{N})(?: ?(?:号|日(?![报均活]))|(?={TO}{N}[号日])"
+    f"|(?![{NUMERALS}.%:个万千百元块天人家台件条单次点kw折名位批期]))"
+    f"|(?P<part>中[上下]旬|上中旬|[上中下]旬|头(?![一两几])|[上下]半月|最后一[天周]|(?:最后|第)一个工作日|月?(?:{_EDGE}))"
     f"|(?:第(?P<nth>[一二三四五1-5])个?|最后一个){WEEK}(?P<weekday>[一二三四五六日天])?))"
 )
 _DAYS_OF_PART = {"初": (1, 5), "中": (15, 15), "上旬": (1, 10), "中旬": (11, 20), "下旬": (21, 31), "上半月": (1, 15)}
+_DAYS_OF_PART |= {"头": (1, 5), "中上旬": (1, 20), "上中旬": (1, 20), "中下旬": (11, 31)}
 _DAYS_OF_PART |= {"下半月": (16, 31), "底": (31, 31), "末": (31, 31), "最后一天": (31, 31), "最后一周": (25, 31)}
 
 
@@ -72,7 +74,10 @@ def _within_month(match: re.Match[str], first: date) -> list[When]:
     return [months(first)]
 
 
-@RULES.on(f"(?:{YEAR}的? ?|{FRESH})(?P<month>{N}|元)(?: ?月(?![薪租结饼亮])份?|(?={TO}{N}月)){_MONTH_PART}?")
+@RULES.on(
+    f"(?:{YEAR}[的,]? ?|{FRESH})(?P<month>{N}|元)(?: ?月(?![薪租结饼亮]|天(?![气])"
+    f"|初[一二三四五六七八九十](?!起|定))份?|(?={TO}{N}月)){_MONTH_PART}?"
+)
 def _named_month(match: re.Match[str], scene: Scene) -> When | None:
     month = 1 if match["month"] == "元" else number(match["month"])
     if not 1 <= month <= 12 or match["month"] == "两" or lookalikes.lunar(match, scene):
@@ -93,7 +98,7 @@ def _part_of_month(match: re.Match[str], scene: Scene) -> When | None:
     return scene.choose(match, readings, behind=5 if "初" in match[0] else 0)
 
 
-@RULES.on(f"{FRESH}(?<!月)({N})(?: ?(?:号|日(?![报均活元本游期志常]))|(?={TO}{N}[号日]))")
+@RULES.on(f"{FRESH}(?<!月)({N})(?: ?(?:号|日(?![报均活元本游期志常留]))|(?={TO}{N}[号日]))")
 def _day_of_month(match: re.Match[str], scene: Scene) -> When | None:
     if lookalikes.numbered_thing(match, scene):
         return None
@@ -101,7 +106,8 @@ def _day_of_month(match: re.Match[str], scene: Scene) -> When | None:
     around = (add_months(first, count) for count in range(-2, 3))
     readings = [when for month in around for when in valid(month.year, month.month, number(match[1]))]
     # 15号的单子 tells of a day that may just have passed.
-    return scene.choose(match, readings, behind=10 if scene.text.startswith(("的", "那"), match.end()) else 0)
+    behind = 10 if scene.text.startswith(("的", "那"), match.end()) else 0
+    return scene.choose(match, readings, behind=behind, ahead=7)
 
 
 def _edge_of(whole: When, edge: str | None) -> When:
@@ -111,12 +117,14 @@ def _edge_of(whole: When, edge: str | None) -> When:
 
 
 @RULES.on(
-    f"(?:{YEAR}的? ?|{FRESH})(?:第?(?P<nth>[一二三四1-4])季度|q(?P<q>[1-4])(?![0-9a-z.:])|(?P<half>[上下])半年)"
+    f"(?:{YEAR}的? ?|{FRESH})(?:第?(?P<nth>[一二三四1-4首])季度|q(?P<q>[1-4])(?![0-9a-z.:])|(?P<half>[上下])半年)"
     f" ?(?:季?(?P<edge>{_EDGE}))?"
 )
 def _part_of_year(match: re.Match[str], scene: Scene) -> When | None:
     length = 6 if match["half"] else 3
-    index = "上下".index(match["half"]) if match["half"] else number(match["nth"] or match["q"]) - 1
+    index = (
+        "上下".index(match["half"]) if match["half"] else number((match["nth"] or match["q"]).replace("首", "1")) - 1
+    )
     readings = [_edge_of(months(date(y, index * length + 1, 1), length), match["edge"]) for y in _years(match, scene)]
     return _one_of(match, scene, readings)
 
@@ -127,7 +135,7 @@ def _quarter_from_now(match: re.Match[str], scene: Scene) -> When:
     return _edge_of(months(first, 3), match[2])
 
 
-@RULES.on(f"(?:{YEAR}年?|(?<![{NUMERALS}半周青少老中成])年)(?P<edge>{_EDGE}|内(?![部容]))")
+@RULES.on(f"(?:{YEAR}年?|(?<![{NUMERALS}几半周青少老中成])年)(?P<edge>{_EDGE}|内(?![部容]))")
 def _edge_of_year(match: re.Match[str], scene: Scene) -> When:
     year = year_of(match["year"], scene.today) if match["year"] else scene.today.year
     if not match["year"] and match["edge"] == "初" and scene.today.month > 10 and not scene.past(match):

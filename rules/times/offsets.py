@@ -43,7 +43,7 @@ _OTHER_ORIGIN = re.compile("(?:(?<![然最稍])后的?|之日起|提前|每隔?|
 
 
 @RULES.on(
-    f"{FRESH}{_LENGTH}(?:左右)?(?:[之以过]?(?P<later>后)(?![台端勤续])|[之以]?(?P<within>内)(?![部容存])"
+    f"{FRESH}{_LENGTH}(?:左右)?(?:[之以过]?(?P<later>后)(?![台端勤]|续(?![签约费租保]))|[之以]?(?P<within>内)(?![部容存])"
     "|(?<!日)[之以]?前(?![台端后往]))"
 )
 def _from_now(match: re.Match[str], scene: Scene) -> When | None:

@@ -16,9 +16,11 @@ WHICH = (
 )
 # The numeral may start the next word instead: 下周一定, 这周三个人, 上周日报.
 WEEKDAY = (
-    "(?:一(?![定直共般样些切致律块旦]|起(?![执实施生正开改,。 ]|$)|下(?![午班])|会儿|会$)|[二三四五六]|[1-7](?![0-9]{2}|[.:/%])"
+    "(?:一(?![定直共般样些切致律块旦]|起(?![执实施生正开改,。 ]|$)|下(?![午班])"
+    "|会儿|会$)|[二三四五六]|[1-7](?![0-9]{2}|[.:/%])"
     "|日(?![报程常志均期历本活])|天(?![气天津猫]))"
-    "(?![个次天家台件条位份张笔万千百]|单(?!独)|人(?![事力员])|点(?![名评检货])|月(?![报会度结])|号|十(?![一二]?点))"
+    "(?![个次天家台件条位份张笔万千百]|单(?!独)|人(?![事力员])"
+    "|点(?![名评检货])|月(?![报会度结])|号|十(?![一二]?点))"
 )
 WEEKDAYS = {char: index for chars in ("一二三四五六日", "1234567") for index, char in enumerate(chars)} | {"天": 6}
 _DAYS_AWAY = {"前": -2, "昨": -1, "今": 0, "本": 0, "明": 1, "后": 2}
@@ -48,6 +50,13 @@ def _weekday_of_week(match: re.Match[str], scene: Scene) -> When | None:
     return week(scene.today, shift(match[1]), first, max(first, last))
 
 
+@RULES.on("次日|第二天|隔天|当天(?=[上中下晚])|当(?=晚)")
+def _day_from_anchor(match: re.Match[str], scene: Scene) -> When | None:
+    if match[0][0] == "当":
+        return When(scene.anchor.day if scene.anchor else scene.today)
+    return When(scene.anchor.day + timedelta(days=1)) if scene.anchor else None
+
+
 @RULES.on(
     f"({WHICH})(?:一?个|一)?{WEEK}(?:(?:的?周)?(末|初(?![稿版审步验试])|中(?![午间心期标秋])|[前后]半周)"
     "|(?![边围期年转岁刊]|[总工姐哥](?![结作共算资])|经理|老师|[报会](?![名价销告给表到去来有把再发议])))"
@@ -63,4 +72,6 @@ def _weekday(match: re.Match[str], scene: Scene) -> When | None:
     name = match[1] or match[2]
     first, last = _WEEK_PARTS["末"] if name == "末" else (WEEKDAYS[name],) * 2
     around = scene.anchor.day if scene.anchor else scene.today
-    return scene.choose(match, (week(around, weeks, first, last) for weeks in (-1, 0, 1)))
+    # In 周五的票已经买好 the tense is the buying's, so the nearest Friday is meant.
+    ahead = 3 if scene.text.startswith("的", match.end()) else 0
+    return scene.choose(match, (week(around, weeks, first, last) for weeks in (-1, 0, 1)), ahead=ahead)
