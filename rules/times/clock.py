@@ -11,7 +11,7 @@ _PART = (
     "|(?<=[今明昨前当])[早晚夜晨]|(?<![a-z])(?:morning|afternoon|evening|noon)"
 )
 _MINUTE = (
-    "(?P<half>半)|(?P<quarters>[一三13])刻|整(?![理改体合个])|钟|过?(?P<minute>[0-5][0-9](?![0-9])|零[一二三四五六七八九]"
+    "(?P<half>半)|差(?P<less>[五十5]|10)分|(?P<quarters>[一三13])刻|整(?![理改体合个])|钟|过?(?P<minute>[0-5][0-9](?![0-9])|零[一二三四五六七八九]"
     f"|[一二三四五]?十[一二三四五六七八九]?|{N}(?=分))(?![个人位号楼万块元台件%]|分钟)分?"
 )
 CLOCK = (
@@ -86,6 +86,8 @@ def _following(start: datetime, readings: list[datetime], *, open_half: bool) ->
 def _minute(match: re.Match[str]) -> int:
     if match["short"]:
         return -15 if match["short"] == "一刻" else -number(match["short"][:-1])
+    if match["less"]:
+        return -number(match["less"])
     if match["quarters"]:
         return 15 * number(match["quarters"])
     return 30 if match["half"] else number(match["colon"] or match["minute"] or "0")

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 from rules.times.dates import days
 from rules.times.grammar import FRESH, NUMERALS, N, Rules, Scene, When, number
@@ -42,6 +43,7 @@ def _holidays_around(today: date, wanted: str | None) -> list[date]:
     return sorted(day for year in years for name, day in year.items() if name in names)
 
 
+@lru_cache(maxsize=256)
 def _break_around(day: date) -> When:
     return days(add_workdays(day, -1) + timedelta(days=1), add_workdays(day, 1) - timedelta(days=1))
 

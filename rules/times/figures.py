@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 from rules.times import lookalikes
 from rules.times.dates import month_end, months, valid, week, yearly
@@ -61,20 +62,28 @@ def _month_and_day(match: re.Match[str], scene: Scene) -> When | None:
     return when if when and lookalikes.figures_are_date(match, scene, when.day) else None
 
 
-@RULES.on(f"{FRESH}(?:{_MONTH}\\.? ?{_DAY}|{_DAY} (?:of )?{_MONTH})(?:,? (20[0-9]{{2}}))?(?![a-z0-9:])")
+@RULES.on(f"{FRESH}({_MONTH}\\.? ?{_DAY}|{_DAY} (?:of )?{_MONTH})(?:,? (20[0-9]{{2}}))?(?![a-z0-9:])")
 def _english_date(match: re.Match[str], scene: Scene) -> When | None:
+    parsed = _english_month_and_day(match[1])
+    if parsed is None:
+        return None
+    if match[2]:
+        return When(parsed.replace(year=int(match[2])))
+    return scene.choose(match, yearly(scene.today, parsed.month, parsed.day), behind=BEHIND, ahead=AHEAD)
+
+
+@lru_cache(maxsize=1024)
+def _english_month_and_day(words: str) -> date | None:
     import dateparser
 
-    # A leap year, so that February 29 parses whatever the present year.
-    parsed = dateparser.parse(match[0] if match[1] else f"{match[0]} 2024", languages=["en"])
-    if parsed is None or match[1]:
-        return When(parsed.date()) if parsed else None
-    return scene.choose(match, yearly(scene.today, parsed.month, parsed.day), behind=BEHIND, ahead=AHEAD)
+    parsed = dateparser.parse(f"{words} 2024", languages=["en"])  # a leap year, so that February 29 parses
+    return parsed.date() if parsed else None
 
 
 @RULES.on(
     "(?<![a-z])(?:(last|this|next) )?((?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    "|(?:(?<=by )|(?<=next )|(?<=this )|(?<=eod ))(?:mon|tue|wed|thu|fri)|(?<=[ts] )week)(?![a-z])"
+    "|(?:(?<=by )|(?<=next )|(?<=this )|(?<=eod ))(?:mon|tue|wed|thu|fri)"
+    "|(?:mon|tue|wed|thu|fri)(?= ?[一-鿿])|(?<=[ts] )week)(?![a-z])"
 )
 def _english_week(match: re.Match[str], scene: Scene) -> When | None:
     if match[2] == "week":

@@ -13,7 +13,7 @@ _DIGITS = {char: value for chars in ("零一二三四五六七八九", "〇一�
 NUMERALS = "0-9零〇一二两三四五六七八九十"
 N = "(?:[0-9]{1,2}|[一二三四五六]?十[一二三四五六七八九]?|[零一二两三四五六七八九])"
 """A number of one or two digits."""
-FRESH = "(?<![0-9a-z#¥$第])(?<![0-9][.:/])(?<![十百千万零])"
+FRESH = "(?<![0-9a-z#¥$第])(?<![0-9][.:/])(?<![十百千万零])(?<!百[一二三四五六七八九])"
 """Not the tail of a longer number, a code or an ordinal."""
 TO = " ?(?:起?[到至]|[-~—–〜]{1,2}) ?"
 WINDOW = 24

@@ -21,9 +21,9 @@ YEAR = (
 _YEARS_AWAY = {"前": -2, "去": -1, "上": -1, "今": 0, "本": 0, "这": 0, "明": 1, "下": 1, "后": 2}
 _EDGE = "底(?![稿薪价])|末|初(?![稿版审步验试一二三四五六七八九十])|中(?![午间心期标秋国])"
 _MONTH_PART = (
-    f"(?:的? ?(?:(?P<day>{N})(?: ?(?:号|日(?![报均活]))|(?={TO}{N}[号日])"
+    f"(?:(?:的|[底初](?={N}[号日]))? ?(?:(?P<day>{N})(?: ?(?:号|日(?![报均活]))|(?={TO}{N}[号日])"
     f"|(?![{NUMERALS}.%:个万千百元块天人家台件条单次点kw折名位批期]))"
-    f"|(?P<part>中[上下]旬|上中旬|[上中下]旬|头(?![一两几])|[上下]半月|最后一[天周]|(?:最后|第)一个工作日|月?(?:{_EDGE}))"
+    f"|(?P<part>中[上下]旬|上中旬|[上中下]旬|头(?![一两几])|[上下]半月|最后一[天周]|(?:最后|第)一个工作日|月?(?:{_EDGE})(?!{N}[号日]))"
     f"|(?:第(?P<nth>[一二三四五1-5])个?|最后一个){WEEK}(?P<weekday>[一二三四五六日天])?))"
 )
 _DAYS_OF_PART = {"初": (1, 5), "中": (15, 15), "上旬": (1, 10), "中旬": (11, 20), "下旬": (21, 31), "上半月": (1, 15)}
@@ -75,7 +75,7 @@ def _within_month(match: re.Match[str], first: date) -> list[When]:
 
 
 @RULES.on(
-    f"(?:{YEAR}[的,]? ?|{FRESH})(?P<month>{N}|元)(?: ?月(?![薪租结饼亮]|天(?![气])"
+    f"(?:{YEAR}[的,]? ?|{FRESH})(?P<month>{N}|元)(?: ?月(?![薪租结饼亮龄]|天(?![气])"
     f"|初[一二三四五六七八九十](?!起|定))份?|(?={TO}{N}月)){_MONTH_PART}?"
 )
 def _named_month(match: re.Match[str], scene: Scene) -> When | None:
@@ -98,7 +98,7 @@ def _part_of_month(match: re.Match[str], scene: Scene) -> When | None:
     return scene.choose(match, readings, behind=5 if "初" in match[0] else 0)
 
 
-@RULES.on(f"{FRESH}(?<!月)({N})(?: ?(?:号|日(?![报均活元本游期志常留]))|(?={TO}{N}[号日]))")
+@RULES.on(f"{FRESH}(?<!月)({N})(?: ?(?:号|日(?![报均活元本游期志常留]))|(?=(?:{TO}|、){N}[号日]))")
 def _day_of_month(match: re.Match[str], scene: Scene) -> When | None:
     if lookalikes.numbered_thing(match, scene):
         return None

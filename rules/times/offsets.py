@@ -9,6 +9,9 @@ from rules.workdays import add_workdays
 
 RULES = Rules()
 
+MAX_WORKDAYS = 180
+"""Working days are counted one by one."""
+
 _UNIT = "分钟|刻钟|小时|钟头|工作日|自然日|天|日|周|星期|礼拜|(?<=[个半])月|年|(?:mins?|h|hrs?|hours?)(?![a-z])"
 # Of 两三天 and 3-5天 the later end counts.
 _LENGTH = (
@@ -31,6 +34,8 @@ def _moved(match: re.Match[str], now: datetime, sign: int) -> When:
         moment = now + sign * timedelta(minutes=round(minutes))
         return When(moment.date(), moment.time())
     if unit == "工作日":
+        if count > MAX_WORKDAYS:
+            raise OverflowError(f"more than {MAX_WORKDAYS} working days")
         return When(add_workdays(now.date(), sign * int(count)))
     if unit in _DAYS:
         return When(now.date() + sign * timedelta(days=int(count * _DAYS[unit])))
