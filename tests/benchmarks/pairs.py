@@ -29,7 +29,8 @@ def main():
     right, wanted = sum(bool(pair["same"]) for pair in merged), sum(bool(pair["same"]) for pair in pairs)
     print(f"precision {right / max(len(merged), 1):.3f} ({right}/{len(merged)}), recall {right / max(wanted, 1):.3f}")
     clustering_seconds(100)  # loads the tables
-    small, large = clustering_seconds(5_000), clustering_seconds(50_000)
+    # Equal work at each size, so that a busy machine weighs on both alike.
+    small, large = sum(clustering_seconds(5_000) for _ in range(10)) / 10, clustering_seconds(50_000)
     print(f"clustering: 5,000 messages in {small:.2f} s, 50,000 in {large:.2f} s ({large / small:.1f} times as long)")
 
 
