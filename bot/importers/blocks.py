@@ -10,7 +10,6 @@ from bot.importers.native import MAX_TEXT
 from bot.importers.source import Line
 from bot.importers.stamps import Stamp
 
-_QQ_BANNER = ("消息记录（", "消息分组:", "消息对象:", "=" * 64)
 _LOOK_AHEAD = 8
 _DISORDER_SECONDS = 120
 _MOST_NAMES = 10_000
@@ -33,9 +32,9 @@ class Block:
     size: int = 0
 
     def add(self, line: str) -> None:
-        """Past the limit only the last line is kept, since it may be the next header's name."""
-        if self.too_long and self.body:
-            self.body.pop()
+        """Past the limit only the last lines are kept, since one may be the next header's name."""
+        if self.too_long:
+            del self.body[:-2]
         self.body.append(line)
         self.size += len(line) + 1
 
@@ -67,26 +66,27 @@ def blocks(lines: Iterable[Line], form: Form, recurring: set[str]) -> Iterator[B
 
 
 def _candidates(lines: Iterable[Line], form: Form) -> Iterator[Block]:
-    block, above, started = Block(1, []), "", False
+    block, banners = Block(1, []), None
     for number, line in lines:
         opened = None
         if not line.strip():
             pass
-        elif found := header(form, line, above if block.body else ""):
-            opening = [block.body.pop(), line] if form is NAME_ABOVE_TIME else [line]
-            opened, started = Block(number + 1 - len(opening), opening, header=found), True
+        elif found := header(form, line, block.body):
+            opening = [line]
+            while form is NAME_ABOVE_TIME and (len(opening) == 1 or not opening[0].strip()):
+                opening.insert(0, block.body.pop())
+            opened, banners = Block(number + 1 - len(opening), opening, header=found), bool(banners)
         elif day := day_line(line):
             opened = Block(number, [line], day=day[0], certain=day[1])
-        # QQ exports several groups to one file, each under a banner.
-        if (not started or line.startswith(_QQ_BANNER)) and (title := banner(line)) is not None:
-            opened, started = Block(number, [line], title=title, certain=True), False
+        # A file that opens with a banner may hold several chats, each under its own.
+        if banners is not False and (title := banner(line)) is not None:
+            opened, banners = Block(number, [line], title=title, certain=True), True
         if opened:
             opened.after_blank = not block.body[-1].strip() if block.body else not block.header
             yield block
             block = opened
         else:
             block.add(line)
-        above = line
     yield block
 
 
@@ -135,8 +135,8 @@ class _Judge:
             if self._form.inline:
                 return 2 * (wordy or not header.text)
             odd = bool(self._shapes) and header.shape not in self._shapes
-            empty = not block.has_text and bool(block.body or not following)
-            return 2 * (wordy or crowded or odd or empty) + 4 * (first_line and not block.after_blank)
+            empty = not block.has_text and not following
+            return 2 * (wordy or crowded or odd or empty or first_line) + 2 * (first_line and not block.after_blank)
         if self._form.inline or not self._shapes:
             return 0
         doubts = crowded + header.is_wordy + 2 * _out_of_order(self._last, header, following)

@@ -17,7 +17,7 @@ from bot.importers.native import MAX_NAME, checked
 from bot.importers.notes import Assumption, BadRecordError, Problem, UnreadableChat, shown
 from bot.importers.pastes import paste_layout
 from bot.importers.records import json_layout
-from bot.importers.source import MAX_BYTES, Text, chat_entry, copy, damaged, encoding_of, too_large, unpacking
+from bot.importers.source import Text, chat_entry, check_size, copy, damaged, encoding_of, unpacking
 from bot.importers.stamps import FIRST_YEAR, LAST_YEAR, Stamp, read_stamp
 from bot.importers.tables import delimited_layout, workbook_layout
 from bot.importers.timeline import Context, Timeline, place_before
@@ -106,8 +106,7 @@ def read_chat(
 def read_text(text: str, *, now: datetime, zone: ZoneInfo, year: int | None = None, day: date | None = None) -> Chat:
     """Like `read_chat`, for pasted text."""
     data = text.encode("utf-8", "ignore")
-    if len(data) > MAX_BYTES:
-        raise too_large()
+    check_size(len(data))
     return Chat(_text_layout(Text(io.BytesIO(data), "utf_8")), _context(now, zone, year, day))
 
 
@@ -154,12 +153,10 @@ def _file_layout(file: IO[bytes], files: ExitStack) -> Layout:
             archive = files.enter_context(zipfile.ZipFile(file))
             if "xl/workbook.xml" in archive.namelist():
                 # zipfile never yields more than an entry's stated size.
-                if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-                    raise too_large()
+                check_size(sum(entry.file_size for entry in archive.infolist()))
                 return workbook_layout(file)
             entry = chat_entry(archive)
-            if entry.file_size > MAX_BYTES:
-                raise too_large()
+            check_size(entry.file_size)
             file = _spooled(files.enter_context(archive.open(entry)), files)
     return _text_layout(Text(file, encoding_of(file)))
 

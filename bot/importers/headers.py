@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -47,7 +48,7 @@ FORMS = (
 )
 
 _BANNER = re.compile(
-    r"消息记录（此消息记录为文本格式.*|={20,}|消息分组[:：].*|Dear[:：]|.?查看原消息记录.*"
+    r"消息记录（此消息记录为文本格式.*|={64}|消息分组[:：].*|Dear[:：]|.?查看原消息记录.*"
     r"|消息对象[:：](?P<qq>.+)|微信群[\"“](?P<ios>.+)[\"”]的聊天记录如下.?|(?P<mail>.+?) ?在?微信群?上的聊天记录如下.*"
 )
 _DAY_LINE = re.compile(
@@ -62,7 +63,7 @@ _LABEL = re.compile(
     r"|负责人|联系人|参会人|收件人|截止|预算|合计|总结|纪要|会议号|步骤|影响|情况|安排|如下"
     r"|引用/回复消息)[一二三四五\dA-C]?"
     r"|注|附|另|另外|例如|比如|群名|成员|引用|回复|[今明昨后]天|[今明昨]日|[本上下]周|[上下]午"
-    r"|(?:周|星期).|第.{1,3}[点条步项]"
+    r"|(?:周|星期)[一二三四五六日天末]|第.{1,3}[点条步项]"
     r"|(?i:p\.?s\.?|note|todo|re|fyi|tips?|q\d?|a\d|time|date|subject|link|url|tel|error|warning|https?)"
     r"|(?:\d{1,2}[.、)）]|[一二三四五六七八九十]、|[-*•·#@(（①-⑩{\[<]).*|[\d\W]{1,4}"
 )
@@ -101,14 +102,15 @@ class Header:
         return bool((_PUNCTUATION if self.when else _SENTENCE).search(self.name))
 
 
-def header(form: Form, line: str, above: str) -> Header | None:
-    """The header that `line` is, or completes together with the line above it."""
+def header(form: Form, line: str, before: Sequence[str] = ()) -> Header | None:
+    """The header that `line` is, or completes together with a name in the lines before it."""
     if ":" not in line and "：" not in line:
         return None
     stripped = line.strip()
     if (len(stripped) > LONGEST and not form.inline) or not (match := form.pattern.match(stripped[:LONGEST])):
         return None
     if form is NAME_ABOVE_TIME:
+        above = next((earlier for earlier in reversed(before[-2:]) if earlier.strip()), "")
         name = above.strip()
         # An indented header belongs to a chat that was forwarded inside a message.
         nested = name.startswith("·") and above[0].isspace()
@@ -158,14 +160,14 @@ def choose_form(lines: list[str]) -> tuple[Form, set[str]] | None:
 
 
 def _headers(form: Form, lines: list[str]) -> list[tuple[int, Header]]:
-    found = ((index, header(form, line, lines[index - 1] if index else "")) for index, line in enumerate(lines))
+    found = ((index, header(form, line, lines[max(index - 2, 0) : index])) for index, line in enumerate(lines))
     return [(index, seen) for index, seen in found if seen and (seen.text or not form.inline)]
 
 
 def _opens(lines: list[str], index: int, form: Form) -> bool:
     before = sum(bool(line.strip()) for line in lines[:index])
     if not form.timed:
-        seen = header(form, lines[index], "")
+        seen = header(form, lines[index])
         if before or not seen or seen.is_wordy:
             return False
     return before <= 3 and (form.inline or any(line.strip() for line in lines[index + 1 :]))

@@ -112,7 +112,7 @@ class _Paste:
         """The text, its quote, and when the quoted message was sent."""
         lines = body.split("\n")
         quoted = [line[1:].strip() for line in takewhile(lambda line: line.startswith(">"), lines)]
-        if quoted and (source := header(NAME_THEN_TIME, quoted[0], "")):
+        if quoted and (source := header(NAME_THEN_TIME, quoted[0])):
             quote = Quote(plain_media("\n".join(quoted[1:])), self._sender(source.name)[0])
             return "\n".join(lines[len(quoted) :]).strip(), quote, source.when if source.stamp else None
         return *split_quote(body), None

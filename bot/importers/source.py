@@ -21,9 +21,11 @@ _FORWARDED = {"聊天记录.txt", *("聊天记录.txt".encode(encoding).decode("
 Line = tuple[int, str]
 
 
-def too_large() -> UnreadableChat:
+def check_size(size: int) -> None:
+    if size <= MAX_BYTES:
+        return
     limit = MAX_BYTES // 2**20
-    return UnreadableChat(
+    raise UnreadableChat(
         f"The chat is larger than {limit} MB, packed or unpacked. Export it in parts.",
         f"聊天记录（解压后）超过了{limit} MB，请分段导出。",
     )
@@ -31,8 +33,7 @@ def too_large() -> UnreadableChat:
 
 def copy(source: IO[bytes], target: IO[bytes]) -> None:
     while chunk := source.read(2**16):
-        if target.tell() + len(chunk) > MAX_BYTES:
-            raise too_large()
+        check_size(target.tell() + len(chunk))
         target.write(chunk)
     target.seek(0)
 
@@ -73,11 +74,13 @@ def encoding_of(file: IO[bytes]) -> str:
     from charset_normalizer import from_bytes
 
     file.seek(0)
-    head = file.read(_HEAD) + file.readline(MAX_LINE)
-    # A cut after a line break splits no character, except that UTF-16 needs the break's second byte.
-    head += b"\0" * (len(head) % 2)
-    match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf_8"
+    head = file.read(_HEAD)
+    if len(head) == _HEAD:
+        # In all three encodings, a character ends at an even offset that follows a byte below "0".
+        head = head[: next((end for end in range(_HEAD, 0, -2) if head[end - 1] < ord("0")), 0)]
+    matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # Not the library's favourite: UTF-8 is often valid GB18030 too, and the reverse almost never holds.
+    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
 
 class Text:

@@ -25,7 +25,8 @@ def delimited_layout(text: Text) -> Layout | None:
     for find in (_named_columns, _unnamed_columns):
         for delimiter in _DELIMITERS:
             if found := find(row for row in _split(iter(head), delimiter) if not isinstance(row, Problem)):
-                return Layout("table", _delimited_reader(text, delimiter, *found))
+                padded = delimiter + " " in dict(head).get(found[0], "")
+                return Layout("table", _delimited_reader(text, delimiter + " " * padded, *found))
     return None
 
 
@@ -110,7 +111,7 @@ def _split(lines: Iterator[Line], delimiter: str) -> Iterator[Row | Problem]:
     while True:
         taken.clear()
         try:
-            row = next(csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"), None)
+            row = next(csv.reader(feed(), delimiter=delimiter[0], skipinitialspace=" " in delimiter, strict=True), None)
         except csv.Error:
             (first, line), last = taken[0], taken[-1][0]
             # Reading a line at most twice keeps the time linear.
@@ -121,7 +122,7 @@ def _split(lines: Iterator[Line], delimiter: str) -> Iterator[Row | Problem]:
                 continue
             again.extendleft(reversed(taken[1:]))
             reread_until = max(reread_until, last)
-            row = [_unquoted(cell) for cell in line.split(delimiter)]
+            row = [_unquoted(cell) for cell in line.split(delimiter[0])]
         if row is None:
             return
         yield taken[0][0], row
