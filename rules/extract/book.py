@@ -150,6 +150,8 @@ class Book:
                 # A long message or a list is about many things, and would tie its items together.
                 if len(line.plain) <= 120 and not any(clause.listed for clause in line.clauses):
                     self._post(item.key, line.terms, 1 if step.action is Action.ASKED else _BACKGROUND)
+        elif step.action is Action.ANSWERED and step.evidence and (answer := self.line(step.evidence[0])):
+            self._post(item.key, answer.facts, _BACKGROUND)
 
     def _post(self, key: Key, terms: Iterable[str], weight: float) -> None:
         for term in terms:

@@ -16,9 +16,9 @@ _EMPTY_VERBS = verbs.GENERAL | verbs.DELIVERING | verbs.LIGHT
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
     """What the words are about: the character pairs, Latin words and numbers of all but the function words."""
-    content = "".join(word.plain if is_content(word) else " " for word in words)
+    content = "".join((f" {w.plain} " if w.plain.isascii() else w.plain) if is_content(w) else " " for w in words)
     content = synonyms.SYNONYM.sub(lambda match: synonyms.CANONICAL[match.group()], content)
-    dotted = re.findall(r"(?<![\d.])\d+\.\d+", content)
+    dotted = re.findall(r"(?<![a-z\d])(?:\d+\.\d+|\d[a-z]|[a-z]\d)(?![a-z\d])", content)  # 5.8, 8d, h5
     return frozenset(term for term in (*tokens(content), *dotted) if len(term) > 1)
 
 
@@ -56,9 +56,11 @@ class Clause:
     def _weight(self, i: int) -> float:
         before, after = self.shape[max(0, i - 4) : i].rstrip("D|")[-1:], self.shape[i + 1 : i + 4]
         tag = self.shape[i]
+        if tag == "V" and self.words[i].plain in ("想", "说", "觉得", "用", "等") and "V" in self.shape[i + 1 :]:
+            return 0
         if before in ("K", "m", "B", "a") or re.match("C?K", after) or (tag == "a" and after[:1] not in "VBG"):
             return 0
-        if before == "I" and i > 1 and self.shape[i - 2] in "GV":  # 给我对一下: 我 is an object
+        if before == "I" and self.is_object(i - 1):  # 给我对一下: 我 is an object
             return 0.5
         weight = 1.5 if not before else 4 if before in "TIYPQMSLWA" else 2 if before in "NHXUOJ" else 0
         weight += self.shape[i - 1 : i] == "D"
@@ -72,7 +74,7 @@ class Clause:
         if self.lead is None:
             return None
         if self.shape[self.lead] == "B":  # the verb follows the object, which may itself hold verbs
-            found = re.compile(r"(?<![BKm])V(?=[CEZGLINYm]|$)").search(self.shape, self.lead)
+            found = re.compile(r"(?<![BKm])V(?=V?[CEZGLINYm]|V?$)").search(self.shape, self.lead)
             return found.start() if found else self.shape.rfind("V")
         return self.shape.index("V", self.lead)
 
@@ -127,6 +129,14 @@ class Clause:
             return False
         after = self.shape[self.head :] if self.head is not None else self.shape
         return "H" in self.shape or "E" in after or re.search("完毕|过$|的$", self.plain) is not None
+
+    def is_object(self, i: int) -> bool:
+        """Whether the name or pronoun at `i` is on the receiving end, as in 发我 or 跟老王."""
+        before = self.words[i - 1] if i else None
+        if before is None or before.tag not in "GVB":
+            return False
+        acting = re.match("[TLS]", self.shape[i + 1 : i + 2]) and before.tag == "V" and len(before.plain) > 1
+        return not acting or before.plain in verbs.DELIVERING
 
     @property
     def under_way(self) -> bool:

@@ -13,7 +13,7 @@ from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 
 _FIGURE = re.compile(
-    r"(?<![a-z\d.#-])(\d+(?:\.\d+)?) ?([万千wk])?(元|块|美金|美元|%|折|[件个台套箱吨米人天份张柜桌瓶斤克平方]|mm|cm|kg)?(?![\d.a-z])"
+    r"(?<![a-z\d.#-])(\d+(?:\.\d+)?) ?([万千wk])?(元|块|美金|美元|%|折|[件个台套箱吨米人天份张柜桌瓶斤克平方片根支]|mm|cm|kg)?(?![\d.a-z])"
 )
 _SCALE = {"万": 10_000, "w": 10_000, "千": 1000, "k": 1000}
 _DAY = "day"
@@ -80,27 +80,27 @@ def _values(claims: list[_Claim]) -> set[tuple[str, float]]:
 
 def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_Claim, _Claim] | None:
     """The two claims that cannot both hold, if the lines are about one thing."""
-    if old.joking or old.idle:
-        return None
-    shared = len({term for term in old.terms & line.terms if not term[0].isdigit()})
-    objecting = line.has(cues.OBJECTING)
-    if not (shared >= 1 and objecting and (direct or shared >= 2)) and not (
-        direct and re.match("不对|不是|不会吧|啊", line.bare)
-    ):
+    if old.joking or old.idle or old.has(cues.ASKING_LEAVE):
         return None
     theirs = [claim for claim in _claims(old) if "X" not in claim.clause.shape]
+    shared = len({term for term in old.terms & line.terms if not term[0].isdigit()})
+    echoing = bool({claim.value for claim in theirs} & {claim.value for claim in claims})
+    flat = direct and (line.has(cues.CONTRADICTING) or (echoing and bool(re.search("什么|啥|怎么|哪|不", line.plain))))
+    if not flat and not (line.has(cues.OBJECTING) and shared >= (1 if direct else 2)):
+        return None
     pairs = [
         (their, ours)
         for ours in claims
         for their in theirs
         if their.unit == ours.unit
-        and (ours.unit, ours.value) not in _values(theirs)
+        and ours.value not in {claim.value for claim in theirs}
+        and "X" not in ours.clause.shape[ours.clause.shape.rfind("T") :]
         and (
             abs(their.value - ours.value) <= 62
             if ours.unit == _DAY
             else their.value / 4 <= ours.value <= their.value * 4
         )
-        and not (ours.unit == _DAY and min(ours.value, their.value) <= line.time.toordinal() and not shared >= 3)
+        and not (ours.unit == _DAY and min(ours.value, their.value) <= line.time.toordinal() and shared < 3)
     ]
     return max(pairs, key=lambda pair: len(pair[0].clause.terms & pair[1].clause.terms), default=None)
 

@@ -12,7 +12,7 @@ from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 
 _FRAME = re.compile(
-    r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|定了|定死了|说定了|就这[么样][定办]了?|定个规矩|结论|我批了|各位|大家|注意|通知|听.{1,3}的)$"
+    r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|就?定了|[定立]个规矩|定死了|说定了|就这[么样][定办]了?|结论|我批了|各位|大家|注意|通知|听.{1,3}的)$"
 )
 """A clause that only says that something is being decided."""
 _PERSONAL = re.compile("I(?!K)")
@@ -63,15 +63,23 @@ def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
     ):
         return False
     if cues.DECIDING.search(text):
-        return not spent
-    if spent or _PERSONAL.search(clause.front):
+        return (not spent or "决定" in text) and not (
+            re.search("就[按用走选以]", text) and book.citing(line, Kind.TODO)
+        )
+    if cues.CALLING_OFF.search(text) and _earlier(clause.terms, line, book):
+        return True
+    if spent or _PERSONAL.search(clause.front) or _about_todo(clause, line, book):
         return False
-    if cues.POLICY.search(text) and not re.search("[完好到了\\d]以后|T以后", text):
+    if cues.POLICY.search(text) and "的" not in text[-1:]:
         return len(line.terms) > 2 and "E" not in clause.shape
     if cues.CHANGING.search(text):
         return "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
-    dropped = cues.CALLING_OFF.search(text) and len(clause.terms) > 0
-    return bool(dropped and (re.search("取消|暂停|叫停|砍", text) or _earlier(clause.terms, line, book)))
+    return bool(clause.terms and re.search("取消|暂停|叫停|砍", text) and not clause.negated)
+
+
+def _about_todo(clause: Clause, line: Line, book: Book) -> bool:
+    """Whether the clause only repeats the news of a todo that this line gave."""
+    return any(not clause.terms or clause.terms & book.parser.terms(item.text) for item in book.citing(line, Kind.TODO))
 
 
 def _approved(line: Line, book: Book) -> Line | None:

@@ -57,6 +57,12 @@ class Line:
         return frozenset().union(*(clause.terms for clause in self.clauses))
 
     @cached_property
+    def facts(self) -> frozenset[str]:
+        """Its terms and its links."""
+        links = talk.LINK.findall(plain(self.message.text))
+        return self.terms | {link.split("//")[-1].rstrip("/") + "/" for link in links}
+
+    @cached_property
     def named(self) -> frozenset[int]:
         namings = (word.naming for word in self.words if word.naming)
         return frozenset((*self.message.mentions, *(member.id for naming in namings for member in naming.members)))

@@ -11,7 +11,6 @@ from rules.extract.lines import Line
 from rules.extract.todos import differ
 from rules.extract.words import cues, synonyms
 from rules.ledger import Action, Item, Kind, Status
-from rules.script import plain
 
 _ANSWER_LENGTH = 120
 _YES_OR_NO = re.compile(
@@ -66,27 +65,26 @@ def _wanted(text: str) -> set[str]:
 
 
 def _asked_before(line: Line, book: Book) -> Item | None:
-    wanted = _wanted(line.plain)
     for match in book.search(Kind.QUESTION, line.terms, line.time)[:5]:
-        item = match.item
-        source = book.line(item.created.evidence[0])
-        text = source.plain if source else plain(item.text)
-        own = source.terms if source else book.parser.terms(item.text)
-        if source and same(source.message.text, line.message.text):
-            return item
-        theirs = _wanted(text)
-        if (
-            (wanted and theirs and not wanted & theirs)
-            or differ(own, line.terms)
-            or _contrast(text, line.plain, own & line.terms)
-        ):
-            continue
-        common = len(own & line.terms)
-        agreeing = bool(wanted & theirs) or line.has(cues.CHASING)
-        needed = 1 if agreeing else 2 if not wanted and not theirs else 3
-        if common >= needed and common >= min(len(own), len(line.terms)) * (0.15 if agreeing else 0.25):
-            return item
+        if any(_same_question(old, line) for old in _askings(match.item, book)):
+            return match.item
     return None
+
+
+def _askings(item: Item, book: Book) -> list[Line]:
+    return [line for seq in item.asked[:3] if (line := book.line(seq))]
+
+
+def _same_question(old: Line, line: Line) -> bool:
+    if same(old.message.text, line.message.text):
+        return True
+    ours, theirs = _wanted(line.plain), _wanted(old.plain)
+    if (ours and theirs and not ours & theirs) or _contrast(old, line):
+        return False
+    common = len(old.terms & line.terms)
+    agreeing = bool(ours & theirs) or line.has(cues.CHASING)
+    share = common / (min(len(old.terms), len(line.terms)) or 1)
+    return (common >= 1 and share >= 0.1) if agreeing else (common >= 2 and share >= 0.2)
 
 
 _KINDRED = re.compile(
@@ -94,15 +92,24 @@ _KINDRED = re.compile(
 )
 
 
-def _contrast(a: str, b: str, shared: frozenset[str]) -> bool:
-    """Whether two questions are about different members of one family: A区 and B区, 3号 and 5号."""
-    ours, theirs = set(_KINDRED.findall(a)), set(_KINDRED.findall(b))
-    if ours and theirs and not ours & theirs:
+def _contrast(a: Line, b: Line) -> bool:
+    """Whether two questions are about different members of one family: A区 and B区, 北京仓库 and 上海仓库."""
+    ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
+    if (ours and theirs and not ours & theirs) or differ(a.terms, b.terms):
         return True
-    # The same words after a different opening: 北京仓哪天盘点 and 上海仓哪天盘点.
-    a, b = (re.sub(r"\W|请问|[吗呢啊呀]", "", text) for text in (a, b))
-    tail = next((n for n in range(min(len(a), len(b))) if a[-1 - n] != b[-1 - n]), None)
-    return tail is not None and tail >= 5 and len(a) - tail <= 5 and len(b) - tail <= 5
+    shared = a.terms & b.terms
+    ours, theirs = _qualifier(a, shared), _qualifier(b, shared)
+    return len(ours) > 1 and len(theirs) > 1 and not ours & set(b.plain) and not theirs & set(a.plain)
+
+
+def _qualifier(line: Line, shared: frozenset[str]) -> set[str]:
+    """The characters that narrow down the first shared term."""
+    for clause in line.clauses:
+        for run in re.finditer("[xV](?:[xV]|K(?=[xV]))*", clause.shape):
+            phrase = "".join(word.plain for word in clause.words[run.start() : run.end()] if word.tag != "K")
+            if places := [phrase.index(term) for term in shared if term in phrase]:
+                return set(phrase[max(0, min(places) - 3) : min(places)])
+    return set()
 
 
 def hear_answer(line: Line, book: Book) -> bool:
@@ -113,8 +120,29 @@ def hear_answer(line: Line, book: Book) -> bool:
     if item is None:
         return False
     text = re.sub(r"^(?:[@＠]\S{1,20}\s+)+", "", " ".join(line.message.text.split()))
+    if len(item.steps) == 1 and (twin := _same_answer(line, item, book)) and (asking := book.line(item.asked[0])):
+        book.record(item, Action.WITHDRAWN, line)
+        item = book.record(twin, Action.ASKED, asking)
     book.record(item, Action.ANSWERED, line, text=text if line.link else wording.shorten(text, _ANSWER_LENGTH))
     return True
+
+
+def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
+    """An earlier question that got this very answer. It was the same question, in other words."""
+    facts = line.facts
+    for match in book.search(Kind.QUESTION, facts, line.time)[:5]:
+        if match.item.key == item.key or any(
+            _contrast(a, b) and a.terms & b.terms for a in _askings(item, book) for b in _askings(match.item, book)
+        ):
+            continue
+        for old in filter(None, map(book.line, match.item.answers[-3:])):
+            known = old.facts
+            common = known & facts
+            if any("/" in term for term in common) or (
+                len(common) >= 3 and len(common) >= min(len(known), len(facts)) / 2
+            ):
+                return match.item
+    return None
 
 
 def _question_for(line: Line, book: Book) -> Item | None:

@@ -11,6 +11,7 @@ from rules.extract.questions import hear_answer, hear_question
 from rules.extract.todos import hear_requests, hear_response
 from rules.extract.topics import topics_of
 from rules.extract.updates import hear_updates
+from rules.ledger import Kind
 from rules.reading import Findings, Reading
 
 
@@ -32,7 +33,7 @@ def extract(reading: Reading) -> Findings:
 
 def _hear(line: Line, book: Book) -> None:
     spent = hear_updates(line, book)
-    if not spent:
+    if not book.citing(line, Kind.TODO) or not spent:
         hear_response(line, book)
     disputed = hear_conflict(line, book)
     if not disputed:

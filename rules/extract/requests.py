@@ -8,12 +8,13 @@ from enum import Enum, auto
 from itertools import groupby
 
 from rules.extract import wording
-from rules.extract.book import Book
+from rules.extract.book import RECENT, Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.tagging import Word
 from rules.extract.words import cues, verbs
-from rules.times import TimeSpan
+from rules.ledger import Due
+from rules.times import TimeSpan, as_due
 
 SURE = 3
 """With this many signs of a request, it is a todo at once. With fewer, only once it is accepted."""
@@ -40,7 +41,7 @@ class Request:
     actor: Actor
     clause: Clause
     text: str
-    due: TimeSpan | None
+    due: Due | None
     sure: bool
     clauses: list[Clause] = field(default_factory=list)
     """All that went into it."""
@@ -50,14 +51,25 @@ def requests_in(line: Line, book: Book) -> list[Request]:
     """The requests and promises of a line. One that names no object has an empty `text`."""
     if line.file or line.has(cues.FORWARDED):
         return []
+    passed_on = _earlier_chain(line, book)
     drafts: list[_Draft] = []
     for i, (clause, actor) in enumerate(zip(line.clauses, _actors(line, book), strict=True)):
         current = drafts[-1] if drafts and drafts[-1].actor == actor else None
+        if clause.listed and passed_on and clause.plain in passed_on.plain and line.author not in actor.members:
+            continue
         if current and current.continued_by(clause):
             current.clauses.append(clause)
         elif _is_prospect(clause, actor):
             drafts.append(_Draft(actor, [clause], line.clauses[max(0, i - 3) : i], bool(current)))
     return [request for draft in drafts if (request := draft.request(line, book))]
+
+
+def _earlier_chain(line: Line, book: Book) -> Line | None:
+    """In a 接龙, each member sends the whole list again with one more entry."""
+    if not any(clause.listed for clause in line.clauses):
+        return None
+    opening = line.plain[:12]
+    return next((old for old in book.before(line, RECENT, timedelta(days=2)) if old.plain.startswith(opening)), None)
 
 
 @dataclass
@@ -86,7 +98,11 @@ class _Draft:
             return True
         if not _is_prospect(clause, self.actor) or re.search("另外|还有|顺便|同时|也", clause.plain):
             return False
-        if not wording.own_object(clause) or not wording.own_object(first):
+        if clause.lead is None:
+            return clause.deadline is not None and self.due is None
+        if first.lead is None and not wording.topic_of(clause) or not wording.own_object(clause):
+            return True
+        if not wording.own_object(first):
             return True
         if clause.deadline:
             return not wording.topic_of(clause) and (self.due is None or self.due.day == clause.deadline.day)
@@ -94,49 +110,75 @@ class _Draft:
 
     def request(self, line: Line, book: Book) -> Request | None:
         first, due = self.clauses[0], self.due
-        main = next((c for c in self.clauses if c.lead is not None and wording.own_object(c)), first)
-        earlier = [c for c in self.earlier if not first.listed or c.sentence == first.sentence]
-        if first.verb in verbs.LIGHT and main is first:
-            main = next((c for c in self.clauses if c.verb and c.verb not in verbs.LIGHT | verbs.DELIVERING), first)
-        thing = wording.thing_in(line, earlier)
-        if main is not first and not wording.own_object(main):
-            thing = wording.thing_in(line, [first]) or thing
-        worded = wording.own_object(main) or thing
-        text = wording.task(line, main, thing, book.roster.name(line.author) or "") if worded else ""
-        if main is not first and thing and not wording.own_object(first) and first.verb in verbs.SPECIFIC:
-            text = f"{wording.task(line, first, thing, '')}，{text}"
+        acts = [clause for clause in self.clauses if clause.lead is not None] or [first]
+        main = next((clause for clause in acts if wording.own_object(clause)), acts[0])
+        if main.verb in verbs.LIGHT:
+            main = next((c for c in acts if c.verb not in verbs.LIGHT | verbs.DELIVERING | verbs.GENERAL), main)
         signs = self._signs(line, main, due)
         if signs <= 0:
             return None
-        return Request(self.actor, main, text, due, signs >= SURE and not line.joking, self.clauses)
+        earlier = [c for c in self.earlier if not first.listed or c.sentence == first.sentence]
+        thing = wording.thing_in(line, self.clauses[: self.clauses.index(main)]) or wording.thing_in(line, earlier)
+        if main is not first and first.lead is None:
+            thing = line.spell(wording.topic_of(first)) or thing
+        worded = wording.own_object(main) or thing
+        text = wording.task(line, main, thing, book.roster.name(line.author) or "") if worded else ""
+        if main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
+            text = f"{wording.task(line, acts[0], thing, '')}，{text}"
+        return Request(self.actor, main, text, self._due(line, due), signs >= SURE and not line.joking, self.clauses)
+
+    def _due(self, line: Line, span: TimeSpan | None) -> Due | None:
+        """The deadline, or the event that the task waits for."""
+        if span:
+            return as_due(span)
+        for clause in (*self.earlier[-1:], self.clauses[0]):
+            if found := cues.WAITING.search(line.plain, clause.words[0].start, clause.words[-1].end):
+                return Due(line.message.text[found.start() : found.end()])
+        return None
 
     def _signs(self, line: Line, main: Clause, due: TimeSpan | None) -> int:
-        first, role = self.clauses[0], self.actor.role
+        """How many signs of a request or promise there are. None at all where it cannot be one."""
+        role = self.actor.role
+        first = main if self.clauses[0].lead is None else self.clauses[0]
         front = first.front + "".join(c.shape for c in self.earlier[-1:] if not c.terms)
         light = main.verb in verbs.LIGHT
-        if (line.idle and (due is None or role is not Role.NAMED)) or (
-            light and due is None and role is not Role.NAMED
-        ):
+        if line.idle and (due is None or role is not Role.NAMED or first.listed):
             return 0
-        if role in (Role.SPEAKER, Role.EVERYBODY, Role.LISTENER) and line.has(cues.RULE):
+        if role is not Role.NAMED and ((light and due is None) or line.has(cues.RULE)):
             return 0
-        taking = bool(re.search("[NIYW][DM]*L|W.{0,3}[SL]", front)) or first.verb in ("负责", "牵头", "执笔", "跟进")
+        taking = bool(re.search("[NIYW][DMT]*L|W.{0,3}[SL]", front)) or first.verb in ("负责", "牵头", "执笔", "跟进")
+        if main.lead is None and not taking:
+            return self._verbless_signs(line, due)
         brief = first.head is not None and first.shape[first.head + 1 : first.head + 2] in ("C", "m")
         brief = brief or any(word.plain in verbs.BRIEFLY for word in first.words)
         signs = 2 * (due is not None) + 2 * taking + 2 * first.listed + brief + ("B" in first.shape) + self.sequel
         match role:
             case Role.SPEAKER:
                 signs += 1 + 2 * ("S" in front) + bool(re.search("ID*$", first.front))
-                return signs if "I" in front or self.sequel or due else 0
+                return signs if "I" in front or (due and not wording.topic_of(first)) else 0
             case Role.NAMED:
                 signs += 1 + 2 * ("P" in front) + bool(re.search("[QMS]", front)) + ("Y" in front) + ("Q" in front)
                 return min(signs, SURE - 1) if due is None and (light or main.verb in verbs.DELIVERING) else signs
             case Role.EVERYBODY:
-                return signs + 1 if due or ("P" in front and brief) else 0
+                return (
+                    signs + 1 + bool(re.search("[PS]", front)) * 2 if due or (re.search("[PS]", front) and brief) else 0
+                )
             case Role.ANYBODY:
                 return 0 if main.verb in verbs.DELIVERING and not due else signs + 1 + bool(re.search("[MP]", front))
-        signs += 2 * ("P" in front) + ("Y" in front)
-        return signs if self.actor.members and "Y" in front else min(signs, SURE - 1)
+        if "Y" in front and self.actor.members:
+            return signs + 1 + 2 * ("P" in front)
+        # With no subject, only the shape of an order tells it from a notice or a plan.
+        ordering = "P" in front or "B" in first.shape or (due is not None and (due.deadline or brief))
+        return min(signs, SURE - 1) if ordering and len(line.clauses) <= 4 else 0
+
+    def _verbless_signs(self, line: Line, due: TimeSpan | None) -> int:
+        """A name, a thing and a date are a task among terse people: 小王 月报 周五前."""
+        listed = self.clauses[0].listed
+        if self.actor.role is not Role.NAMED:
+            return 0
+        if due:
+            return SURE if due.deadline or listed else 1
+        return SURE if listed and line.has(cues.SHARING_OUT) else 0
 
 
 def _only_time(clause: Clause) -> bool:
@@ -153,20 +195,24 @@ def _is_prospect(clause: Clause, actor: Actor) -> bool:
     """Whether the clause speaks of work that is still to be done."""
     if actor.role is Role.OUTSIDER or clause.past or clause.under_way or clause.verb in verbs.NOT_WORK:
         return False
-    if (
-        cues.SUPPOSING.search(clause.plain)
-        or cues.REPORTED.search(clause.plain)
-        or cues.ASKING_FACT.search(clause.plain)
-    ):
+    wishing = (
+        actor.role is Role.NAMED and re.search("要是|如果", clause.plain) and "M" in clause.front and clause.deadline
+    )
+    if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.ASKING_FACT, cues.JUSTIFYING)):
+        return False
+    if (cues.SUPPOSING.search(clause.plain) and not wishing) or cues.DECIDING.search(clause.plain):
         return False
     if clause.lead is None:
-        named = actor.role is Role.NAMED and not re.search("[XcE]", clause.shape) and not clause.asks
-        return bool(clause.terms and ((named and clause.listed) or re.search("[NIY]D?L[xZ]{0,2}$", clause.shape)))
-    if clause.asks and actor.role is not Role.ANYBODY:
-        polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQ]|M", clause.front)
-        return bool(polite) and actor.role in (Role.NAMED, Role.LISTENER) and not clause.negated
+        named = actor.role is Role.NAMED and not re.search("[XcEM]", clause.shape) and not clause.asks
+        return bool(clause.terms and (named or re.search("[NIY][DT]*L[xZ]{0,2}$", clause.shape)))
+    if clause.asks and actor.role is Role.ANYBODY:
+        return not clause.negated
+    if clause.asks:
+        polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQMS]|YL", clause.front)
+        return bool(polite) and actor.role is not Role.SPEAKER and not clause.negated
     stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.lead])
-    return not clause.negated and not stative
+    wanting = re.search("[xg]{2}(?:想|打算|计划)", "".join(w.plain if w.tag in "VM" else w.tag for w in clause.words))
+    return not (clause.negated or stative or (wanting and actor.role is not Role.SPEAKER))
 
 
 def _actors(line: Line, book: Book) -> Iterator[Actor]:
@@ -187,7 +233,7 @@ def _actors(line: Line, book: Book) -> Iterator[Actor]:
         for clause in sentence:
             own = _subject(line, clause)
             if own and own.role is Role.NAMED:
-                called = Actor(Role.NAMED, (*called.members, *own.members)) if joining else own
+                called = Actor(Role.NAMED, tuple(dict.fromkeys((*called.members, *own.members)))) if joining else own
                 own = called
             elif own and own.role is Role.LISTENER:
                 own = called
@@ -206,7 +252,8 @@ def _subject(line: Line, clause: Clause) -> Actor | None:
         causative = clause.words[made.start(1) - 1].plain in ("让", "叫") and "I" not in clause.shape[: made.start(1)]
         if causative or ("I" in clause.shape[: made.start(1)] and clause.words[made.start(1) - 1].plain == "让"):
             return _named(line, clause.words[made.start(1) : made.end(1)])
-    subjects = list(re.finditer("(?<![GV])(?:N(?:[G|]?N)*Y?|[IYAWOU])(?!K)", front))
+    found = re.finditer("(?:N(?:[G|]?N)*Y?|[IYAWOU])(?!K)|^g(?=M)", front)
+    subjects = [subject for subject in found if not clause.is_object(subject.start())]
     if not subjects:
         return None
     last = subjects[-1]
@@ -215,6 +262,12 @@ def _subject(line: Line, clause: Clause) -> Actor | None:
     if "N" in last.group():
         reported = cues.REPORTED.search(clause.plain) and not any(w.naming and w.naming.at for w in clause.words)
         return Actor(Role.OUTSIDER) if reported else _named(line, clause.words[last.start() : last.end()])
+    if (
+        last.group() == "Y"
+        and re.search("[让请叫]$", clause.words[last.start() - 1].plain)
+        and subjects[0].group() in "gO"
+    ):
+        return Actor(Role.OUTSIDER)
     if last.group() == "I":
         return Actor(Role.SPEAKER, (line.author,))
     return Actor({"Y": Role.LISTENER, "A": Role.EVERYBODY, "W": Role.ANYBODY}.get(last.group(), Role.OUTSIDER))

@@ -24,6 +24,7 @@ _TAGS = (
     | {word: tag for tag, words in grammar.BY_TAG.items() for word in words}
 )
 _LONGEST = 6
+_NUMERALS = "0123456789两二三四五六七八九十百千万半多每整"
 _LATIN = re.compile(r"[a-z0-9]+(?:[._/:'+-][a-z0-9]+)*%?")
 _SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
 
@@ -36,6 +37,9 @@ class Word:
     end: int
     naming: Naming | None = None
     time: TimeSpan | None = None
+
+
+_EDGE = Word("|", " ", 0, 0)
 
 
 def term_word(plain: str, start: int) -> Word:
@@ -59,15 +63,33 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
     """The words of a text in plain form. `known` holds the names, times and glossary terms by their start."""
     words = list(_cut(plain, known))
     for i, word in enumerate(words):
-        before = words[i - 1] if i else None
-        if before and word.tag in "xV" and word.plain in verbs.COMPLEMENTS:
-            if before.tag == "V" and before.plain not in verbs.NOT_WORK:
-                words[i] = replace(word, tag="C")
-        elif word.tag == "G" and word.plain in _VERBS and not _leads_phrase(words[i + 1 : i + 9]):
-            words[i] = replace(word, tag="V")
-        if before and before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
-            words[i - 1], words[i] = replace(before, tag="V"), replace(word, tag="C")
+        before = words[i - 1] if i else _EDGE
+        if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
+            words[i - 1] = before = replace(before, tag="V")
+        if (tag := _in_context(before, word, words[i + 1 : i + 9])) != word.tag:
+            words[i] = replace(word, tag=tag)
     return words
+
+
+def _in_context(before: Word, word: Word, following: list[Word]) -> str:
+    """The tag of a word that can be several things."""
+    after = following[0].tag if following else "|"
+    if word.tag in "xV" and word.plain in verbs.COMPLEMENTS:
+        if before.tag == "V" and before.plain not in verbs.NOT_WORK:
+            return "C"
+        if before.tag in "TM" and word.plain in ("出来", "完", "到位", "到") and after in "|Z":
+            return "V"
+    if word.plain in ("来", "去") and before.tag in "VC" and after in "|ZE":
+        return "C"
+    if word.tag == "G" and word.plain in _VERBS and not _leads_phrase(following):
+        return "V" if before.tag != "x" or after != "x" else "x"
+    if word.tag == "m" and before.plain[-1] in _NUMERALS:
+        return "x"
+    # An adverb or modal with no verb after it is part of a noun that no list has.
+    inside = (
+        word.tag in "DMLa" and after == "x" and word.plain not in ("要", "需要", "来", "去", "还是", "就", "也", "都")
+    )
+    return "x" if inside and not _SURE_COMPLEMENTS.intersection(w.plain for w in following[1:2]) else word.tag
 
 
 def _leads_phrase(following: list[Word]) -> bool:

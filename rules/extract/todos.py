@@ -8,7 +8,7 @@ from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.requests import Request, Role, requests_in
-from rules.extract.words import cues
+from rules.extract.words import cues, verbs
 from rules.ledger import Action, Due, Item, Kind, Status
 from rules.times import as_due
 
@@ -52,14 +52,17 @@ def _asking_lines(line: Line, book: Book) -> list[Line]:
 
 def _refuses(line: Line) -> bool:
     refusal = any(cues.REFUSING.search(clause.plain) for clause in line.clauses[:3])
-    return refusal and not line.agrees and _promised(line) is None
+    return (refusal and not line.agrees and _promised(line) is None) or (line.has(cues.RETORT) and not line.agrees)
 
 
 def _promised(line: Line) -> Due | None:
     """The time that a response offers, as opposed to one that it rules out or is busy at."""
-    offers = (c for c in line.clauses if c.deadline and not re.search("[Xc]", c.shape) and not c.asks)
-    clause = next((c for c in offers if len(c.terms) <= 1 or c.deadline and c.deadline.deadline), None)
-    return as_due(clause.deadline) if clause and clause.deadline else None
+    for clause in line.clauses[:4]:
+        if (span := clause.deadline) and not re.search("[Xc]", clause.shape) and not clause.asks:
+            delivering = clause.verb in verbs.DELIVERING | verbs.GENERAL or "C" in clause.shape
+            if span.deadline or not clause.terms or (delivering and len(clause.terms) <= 2):
+                return as_due(span)
+    return None
 
 
 def _accepts(line: Line) -> bool:
@@ -76,11 +79,18 @@ def _respond(line: Line, mine: list[Item], book: Book) -> bool:
             if len(item.steps) == 1:
                 book.record(item, Action.WITHDRAWN, line)
         return True
-    if not _accepts(line):
+    if not (
+        _accepts(line)
+        or (
+            line.asks
+            and len(line.clauses) <= 2
+            and any(old.seq in mine[0].evidence for old in book.before(line, 1, _PATIENCE))
+        )
+    ):
         return False
     for item in mine:
         due = _promised(line) if len(mine) == 1 else None
-        if due and (item.due is None or item.due.day != due.day):
+        if due and moves(item, due):
             book.record(item, Action.DUE_MOVED, line, due=due)
         else:
             book.record(item, Action.NOTED, line)
@@ -104,29 +114,34 @@ def for_everybody(item: Item, book: Book) -> bool:
 
 def _take_up(line: Line, asking: Line, book: Book) -> bool:
     """Makes a todo of a request that was too soft to count until now, when it is accepted."""
-    accepts = _accepts(line)
-    if not (accepts or line.asks) or book.citing(asking, Kind.TODO):
+    if not (_accepts(line) or line.asks) or any(book.citing(asking, kind) for kind in (Kind.TODO, Kind.CONFLICT)):
         return False
     taken = False
     for request in requests_in(asking, book):
-        role, mine = request.actor.role, line.author in request.actor.members
-        if role is Role.ANYBODY:
-            mine = cues.TAKING.match(line.bare) is not None
-        elif role is Role.LISTENER:
-            direct = book.parent(line) is asking or book.before(line, 1, _PATIENCE) == [asking]
-            mine = accepts and (mine or (direct and not request.actor.members and request.due is not None))
         text = request.text or _borrowed(request, asking, book)
         if (
-            mine
-            and text
+            text
             and not request.sure
-            and role is not Role.SPEAKER
+            and _takes(line, request, asking, book)
             and not _known(text, line.author, line, book)
         ):
-            due = _promised(line) or (as_due(request.due) if request.due else None)
+            due = _promised(line) or request.due
             book.create(Kind.TODO, text, line, [asking.seq], by=asking.author, owner=line.author, due=due)
             taken = True
     return taken
+
+
+def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
+    direct = book.parent(line) is asking or book.before(line, 1, _PATIENCE) == [asking]
+    addressed = line.author in request.actor.members
+    if request.actor.role is Role.ANYBODY:
+        return cues.TAKING.match(line.bare) is not None
+    if any(asking.seq in item.answers for item in book.citing(asking, Kind.QUESTION)) and not request.due:
+        return False  # advice, and thanks for it
+    if request.actor.role is Role.NAMED:  # asking how is a way of accepting
+        return addressed and (_accepts(line) or (direct and not _refuses(line) and not asking.joking))
+    notice = book.citing(asking, Kind.DECISION) or not (addressed or direct) or (not addressed and "收到" in line.bare)
+    return request.actor.role is Role.LISTENER and _accepts(line) and not notice
 
 
 def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
@@ -145,7 +160,7 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
 
 
 def _assign(text: str, owner: int | None, request: Request, line: Line, book: Book) -> None:
-    due = as_due(request.due) if request.due else None
+    due = request.due
     item = _known(text, owner, line, book)
     if item is None:
         source = None if request.text else _antecedent(line, book)
@@ -153,10 +168,15 @@ def _assign(text: str, owner: int | None, request: Request, line: Line, book: Bo
         return
     if item.owner is None and owner is not None:
         item = book.record(item, Action.REASSIGNED, line, owner=owner)
-    if due and (item.due is None or due.day != item.due.day or due.at not in (None, item.due.at)):
+    if due and moves(item, due):
         book.record(item, Action.DUE_MOVED, line, due=due)
     elif line.seq not in item.evidence:
         book.record(item, Action.NOTED, line)
+
+
+def moves(item: Item, due: Due) -> bool:
+    """Whether a time differs from the item's deadline. Naming just the day again does not."""
+    return due.day is not None and (item.due is None or due.day != item.due.day or due.at not in (None, item.due.at))
 
 
 def _known(text: str, owner: int | None, line: Line, book: Book) -> Item | None:
@@ -197,7 +217,7 @@ def _antecedent(line: Line, book: Book) -> Line | None:
 def _borrowed(request: Request, line: Line, book: Book) -> str:
     """The wording of a task such as 我来 or 你去办, with its object taken from the message that it answers."""
     source = _antecedent(line, book)
-    if source is None or source.idle or book.citing(source, Kind.TODO):
+    if source is None or source.idle or book.citing(source, Kind.TODO) or book.citing(line, Kind.TODO):
         return ""
     if asked := [other.text for other in requests_in(source, book) if other.text]:
         return asked[0]

@@ -7,9 +7,10 @@ from datetime import timedelta
 from rules.extract.book import Book, Match
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
-from rules.extract.todos import differ, for_everybody
+from rules.extract.todos import differ, for_everybody, moves
 from rules.extract.words import cues, verbs
 from rules.ledger import Action, Item, Kind, Status
+from rules.script import plain
 from rules.times import TimeSpan, as_due
 
 _ANY_WORK = verbs.GENERAL | verbs.DELIVERING | {"写", "改", "传", "上传", "更新", "整理", "上线", "放"}
@@ -22,12 +23,13 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
     news.hear_verdict()
     for i, clause in enumerate(line.clauses):
         if clause not in news.spent and not cues.SUPPOSING.search(clause.plain):
-            near = [c for c in line.clauses[max(0, i - 2) : i] if not clause.listed or c.sentence == clause.sentence]
+            near = [c for c in line.clauses[max(0, i - 3) : i] if not clause.listed or c.sentence == clause.sentence]
             for hear in (news.cancellation, news.handover, news.relapse, news.postponement, news.completion):
                 if hear(clause, near, line.clauses[i + 1 : i + 4]):
                     news.spent.add(clause)
                     break
     news.hear_delivery()
+    news.hear_mention()
     return news.spent
 
 
@@ -104,6 +106,8 @@ class _News:
         item = self._about(clause, near if len(_things(clause)) <= 1 else ())
         if item is None or cue.group() in item.text:
             return False
+        if cue.group() == "作废" and len(clause.terms & self.book.parser.terms(item.text)) < 2:
+            return False  # said more often of a plan or a version than of a task
         self.book.record(item, Action.CANCELLED, self.line)
         return True
 
@@ -116,13 +120,13 @@ class _News:
         if item is None or item.owner == heir or for_everybody(item, self.book) or self.line.seq in item.evidence:
             return False
         own = self.book.parser.terms(item.text)
-        if len(_things(clause) - own) > (4 if explicit else 1) or (
-            item.owner and heir == item.created.by and "交给" in clause.plain
-        ):
+        if len(_things(clause) - own) > (4 if explicit else 1) and not (explicit and len(clause.terms & own) > 1):
             return False
+        if item.owner and heir == item.created.by and "交给" in clause.plain and clause.deadline:
+            return False  # 周五交给我 asks for the result, not for the task
         item = self.book.record(item, Action.REASSIGNED, self.line, owner=heir)
-        timed = next((c for c in (clause, *later) if c.deadline and (c is clause or len(_things(c) - own) <= 2)), None)
-        if timed and timed.deadline:
+        timed = next((c for c in (clause, *later) if c.deadline and len(_things(c) - own) <= 2), None)
+        if timed and timed.deadline and "不变" not in self.line.plain:
             self._move(item, timed.deadline, sure=True)
             self.spent.add(timed)
         return True
@@ -142,34 +146,40 @@ class _News:
 
     def postponement(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         span = _new_time(clause)
-        if span is None or not any(
-            cues.MOVING.search(c.plain) or cues.ASKING_LEAVE.search(c.plain) for c in (*near, clause)
-        ):
+        moved = cues.MOVING.search(clause.plain) or any(re.search("顺延|往后|推迟|延期|提前", c.plain) for c in near)
+        unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
+        pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
+        if span is None or not (moved or unable or pleading) or clause.past:
             return False
-        item = self._about(clause, near)
+        item = self._about(clause, near) or self._just_named()
         if item is None or not (self._involved(item) or item.owner in self.line.named or item.owner is None):
             return False
         if item.steps[-1].action is Action.DUE_MOVED and self.line.seq in item.steps[-1].evidence:
             return False
         own = self.book.parser.terms(item.text)
-        moved = re.search("[改延推挪调宽]", clause.plain)
-        if len(_things(clause) - own) > (2 if clause.terms & own or not moved else 1):
+        owner = self.line.author == item.owner
+        foreign = len(_things(clause) - own)
+        if foreign > (
+            6 if owner and (pleading or (moved and unable)) else 4 if moved and (own & self.line.terms) else 1
+        ):
             return False
-        pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
-        if self.line.author != item.owner and not moved and not any("提前" in c.plain for c in near):
+        if not owner and not moved and foreign:
             return False
         self._move(item, span, sure=not pleading)
         return True
 
+    def _just_named(self) -> Item | None:
+        """The todo that an earlier clause of this line had news of."""
+        return next((item for item in self.book.citing(self.line, Kind.TODO) if item.status is Status.OPEN), None)
+
     def _move(self, item: Item, span: TimeSpan, sure: bool) -> None:
-        due = as_due(span)
-        if item.due is None or item.due.day != due.day or due.at not in (None, item.due.at):
+        if moves(item, due := as_due(span)):
             self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=not sure)
 
     def completion(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         if clause.asks or clause.prospective or re.search("X(?!.{3})|X.{0,3}[VE]", clause.shape) or self.line.joking:
             return False
-        if not (cues.FINISHED.search(clause.plain) or (clause.past and ("V" in clause.shape or "H" in clause.shape))):
+        if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H", clause.shape))):
             return False
         item = self._finished(clause, near)
         if item is None or self.line.seq in item.created.evidence:
@@ -181,11 +191,7 @@ class _News:
         if for_everybody(item, self.book) and not re.search("都|全|齐", clause.plain):
             return False
         hedged = any(cues.HEARSAY.search(c.plain) for c in (*near, clause))
-        if (
-            item.owner != self.line.author
-            and not hedged
-            and re.search("我.{0,4}(?:顺手|顺便|替|帮|代|先)", clause.plain)
-        ):
+        if item.owner != self.line.author and not hedged and _in_person(clause, item):
             self.book.record(item, Action.REASSIGNED, self.line, owner=self.line.author)
         self.book.record(item, Action.DONE, self.line, doubtful=hedged)
         return True
@@ -193,30 +199,55 @@ class _News:
     def _finished(self, clause: Clause, near: Sequence[Clause]) -> Item | None:
         """The todo that a report of finished work is about. Others than its owner must name it more fully."""
         things = _things(clause)
-        plainly = cues.FINISHED.search(clause.plain) is not None
+        plainly = cues.FINISHED.search(clause.plain) is not None or "VCE" in clause.shape
         borrowed = frozenset().union(*(c.terms for c in near)) if len(things) <= 1 else frozenset()
         for match in self._matches(clause.terms | borrowed):
             item = match.item
             repeats = _repeats_verb(clause, item)
             if item.owner == self.line.author:
-                fits = repeats or plainly or clause.verb in _ANY_WORK
-                if match.shared >= (0.5 if repeats else 1 if fits else 3):
+                fits = plainly or clause.verb in _ANY_WORK
+                other_work = clause.verb in verbs.SPECIFIC - _ANY_WORK and len(clause.verb) > 1
+                if match.shared >= (0.5 if repeats else 3 if not fits else 2 if other_work or len(things) > 5 else 1):
                     return item
             elif match.shared >= (1 if repeats and len(things) < 4 else 2) and (
                 repeats or plainly or "收到" in clause.plain
             ):
                 return item
+        return self._finished_unnamed(
+            clause, bare=not things and not borrowed and (plainly or clause.verb in _ANY_WORK)
+        )
+
+    def _finished_unnamed(self, clause: Clause, bare: bool) -> Item | None:
+        """The speaker's own todo, told by its verb alone (寄了), or by the talk (搞定)."""
         mine = self.book.owned(self.line.author, self.line.time)
         focus = [item for item in self.focus if item in mine]
         same_verb = [item for item in mine if _repeats_verb(clause, item)]
-        if len(things) > 1:
+        if (
+            any(item.status is Status.DONE for item in (*self.focus, *self.book.citing(self.line, Kind.TODO)))
+            and not focus
+        ):
+            return None  # more words on what was just finished
+        if len(_things(clause)) > 1:
             return next((item for item in same_verb if item in focus), None)
         if same_verb:
             return max(same_verb, key=lambda item: (item in focus, item.touched))
-        bare = not things and not borrowed and (plainly or clause.verb in _ANY_WORK)
         if bare and (len(focus) == 1 or (len(mine) == 1 and not self._answers_other())):
             return (focus or mine)[0]
         return None
+
+    def hear_mention(self) -> None:
+        """A progress report or a nudge changes nothing, but makes the todo the subject of what follows."""
+        line = self.line
+        if self.book.citing(line, Kind.TODO) or line.idle:
+            return
+        for clause in line.clauses[:6]:
+            nudge = cues.NUDGING.search(clause.plain)
+            if nudge or clause.under_way or cues.UNFINISHED.search(clause.plain) or cues.UNABLE.search(clause.plain):
+                for match in self._matches(clause.terms)[:1]:
+                    party = match.item.owner != line.author if nudge else match.item.owner == line.author
+                    if party and match.shared >= max(1, len(clause.terms) / 5):
+                        self.book.record(match.item, Action.NOTED, line)
+                        return
 
     def _answers_other(self) -> bool:
         """Whether a bare 好了 more likely answers what somebody has just said."""
@@ -245,9 +276,15 @@ def _things(clause: Clause) -> frozenset[str]:
     )
 
 
+def _in_person(clause: Clause, item: Item) -> bool:
+    """Whether the speaker says that they did the work themselves."""
+    stepping_in = re.search("顺手|顺便|顺路|替|帮|代|直接|先", clause.plain)
+    return "I" in clause.front and bool(stepping_in or _repeats_verb(clause, item))
+
+
 def _repeats_verb(clause: Clause, item: Item) -> bool:
     said = [word.plain for word in clause.words if word.tag == "V" and word.plain not in verbs.LIGHT]
-    text = item.text.lower()
+    text = plain(item.text)
     return any(verb in text or (len(verb) == 2 and verb[0] == text[0]) for verb in said)
 
 

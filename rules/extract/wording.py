@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from rules.extract.clauses import Clause, is_content
 from rules.extract.lines import Line
 from rules.extract.tagging import Word, shape_of
-from rules.extract.words import verbs
+from rules.extract.words import cues, verbs
 
 LONGEST_TASK = 40
 _PLAINER = {
@@ -20,9 +21,25 @@ _PLAINER = {
     "整": "处理",
     "搞定": "完成",
     "看": "查看",
+    "出来": "出",
+    "完": "完成",
+    "到位": "落实",
+    "到": "落实",
+    "给到": "提交",
+    "执笔": "撰写",
+    "盯": "跟进",
+    "过": "过一遍",
 }
 _RESULT = {"好": "好", "掉": "掉", "完": "完", "上": "上", "齐": "齐", "回来": "回", "出来": "出", "清": "清"}
-_EDGE = "TIYAWOUPQMSDLJZRKEHcm|"
+_EDGE = "TIYAWOUPQMSDLJZRKEHcmX|"
+_EMPTY = verbs.GENERAL | {"给", "完", "出来"}
+_BRIEF = verbs.BRIEFLY | {"下"}
+_WANTING = ("要", "需要", "缺", "少", "差", "剩", "还要")
+_WHEN = ("前", "后", "之前", "之后", "以后", "时", "时候")
+_NOUN_PHRASE = re.compile(r"(?:TK?)?[xg](?:[xVga|]|[MCc]?K(?=[xVg])|G(?=x))*|V[xVg](?:[xVga|]|[MCc]?K(?=[xVg]))*")
+_QUANTITY = re.compile(
+    r"(?<![\d.])(?:\d{1,6}|[一两二三四五六七八九十百千几半]{1,6})多?[个件台套箱吨米份张条版块片桶批题页]"
+)
 
 
 def shorten(text: str, length: int) -> str:
@@ -47,80 +64,122 @@ def said(line: Line, clauses: Sequence[Clause] | None = None, length: int = 60) 
 
 
 def subject_of(clause: Clause) -> list[Word]:
-    """The thing that a statement is about: its first noun phrase."""
-    found = re.search(r"[xV](?:[xVgaC|]|K(?=[xVg])|G(?=x))*", clause.shape)
-    if not found:
-        return []
-    words = list(clause.words[found.start() : found.end()])
-    if found.start() == clause.head and len(words) == 1:  # a verb with a measure word or 了: its object follows
-        found = re.compile(r"x(?:[xVg]|K(?=[xVg]))*").search(clause.shape, found.end())
-        return list(clause.words[found.start() : found.end()]) if found else []
-    cut = next((i for i, word in enumerate(words) if i > 1 and found.start() + i == clause.head), None)
-    if cut is None and clause.shape[found.end() : found.end() + 1] in ("E", "X") and len(words) > 2:
-        cut = -1  # the word before 了 is the predicate, though no list has it
-    return words[:cut]
+    """The thing that a statement is about: what it says is wanted or missing, or else its first noun phrase."""
+    shape = clause.shape
+    wanted = [i for i, word in enumerate(clause.words) if word.plain in _WANTING and shape[i + 1 : i + 2] != "K"]
+    told = [i for i, word in enumerate(clause.words) if word.plain == "说"]
+    for start in (*(i + 1 for i in wanted), *(i + 1 for i in told), 0):
+        found = _NOUN_PHRASE.search(shape, start)
+        if found and (start == 0 or not shape[start : found.start()].strip("EmR")):
+            words = _without_predicate(clause, *found.span())
+            if _size(words) > 1:
+                return words
+    return []
+
+
+def _without_predicate(clause: Clause, start: int, end: int) -> list[Word]:
+    head, shape = clause.head, clause.shape
+    if (
+        head is not None
+        and start < head < end
+        and "K" not in shape[head:end]
+        and (end < len(shape) or shape[head + 1 : end])
+    ):
+        end = head
+    elif shape[end : end + 1] == "E" and len(clause.words[end - 1].plain) == 1:
+        end -= 1  # the word before 了 is the predicate, though no list has it
+    return _stripped(list(clause.words[start:end]), keep_first="T")
+
+
+def _size(words: Sequence[Word]) -> int:
+    """How many characters name something. A quantity names nothing."""
+    return len(_QUANTITY.sub("", "".join(word.plain for word in words if is_content(word))))
 
 
 def thing_in(line: Line, clauses: Sequence[Clause]) -> str:
-    """The likeliest thing that these clauses are about."""
-    phrases = [words for clause in clauses if (words := subject_of(clause))]
-    best = max(phrases, key=lambda words: min(5, sum(len(w.plain) for w in words if not w.plain.isdigit())), default=[])
-    return line.spell(best) if sum(len(word.plain) for word in best) > 1 else ""
+    """The likeliest thing that these clauses are about: the nearest, unless it is much the slightest."""
+    if line.file:
+        return shorten(re.sub(r"\.\w{2,5}$", "", line.file).replace("_", " "), LONGEST_TASK // 2)
+    phrases = [words for clause in clauses if not cues.JUSTIFYING.match(clause.plain) and (words := subject_of(clause))]
+    return line.spell(max(reversed(phrases), key=lambda words: min(4, _size(words)), default=[]))
 
 
 def topic_of(clause: Clause) -> list[Word]:
     """An object that stands before the verb, as in 报价单周五前发我."""
     front = clause.words[: clause.lead]
-    introduced = re.search("P[xVg]{1,5}N", shape_of(front))  # 请财务部老王: the department is no object
-    skipped = range(*introduced.span()) if introduced else ()
-    words = [
-        word
-        for i, word in enumerate(front)
-        if i not in skipped
-        and (word.tag not in "NTIYAWPQMSDLJZ" or clause.shape[i + 1 : i + 2] == "K")
-        and not (word.plain in ("于", "在", "和", "跟", "、") and clause.shape[i + 1 : i + 2] in ("T", "N"))
-    ]
-    words = _stripped(words, keep_first="T")
-    return words if sum(len(word.plain) for word in words if is_content(word) or word.tag == "g") > 1 else []
+    shape = shape_of(front)
+    introduced = re.search("P[xVg]{1,5}N", shape)  # 请财务部老王: the department is no object
+    first = introduced.end() if introduced else 0
+    first = max([first, *(i + 1 for i, word in enumerate(front[:-2]) if word.plain == "说")])
+    pieces: list[list[Word]] = [[]]
+    for i, word in enumerate(front[first:], first):
+        if word.tag in "NTIYAWPQSJZ" and shape[i + 1 : i + 2] != "K":
+            pieces.append([])
+        elif not (word.plain in ("于", "在", "想") and shape[i + 1 : i + 2] in ("T", "N", "Q", "V")):
+            pieces[-1].append(word)
+    things = (_stripped(piece, keep_first="T") for piece in pieces)
+    return next((words for words in things if _size(words) > 1 and words[-1].plain not in _WHEN), [])
 
 
 def own_object(clause: Clause) -> bool:
     """Whether the clause itself says what the work is."""
     if clause.lead is None:
-        return bool(clause.terms)
+        return bool(topic_of(clause))
     rest = [word for i, word in enumerate(clause.words) if i >= clause.lead and i != clause.head]
-    named = sum(len(word.plain) for word in rest if is_content(word)) > (clause.verb in verbs.DELIVERING)
-    return bool(named or topic_of(clause))
+    return bool(_size(rest) > (clause.verb in verbs.DELIVERING) or topic_of(clause))
 
 
 def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     """A verb-object phrase. `thing` is the object, for a clause that has none."""
-    topic = line.spell(topic_of(clause))
     if clause.lead is None or clause.head is None:
-        return shorten(topic or thing, LONGEST_TASK)
-    verb = clause.words[clause.head]
-    middle = _kept(clause, clause.lead, clause.head)
-    tail = _kept(clause, clause.head + 1, len(clause.words))
+        return shorten(line.spell(topic_of(clause)) or thing, LONGEST_TASK)
+    verb, fronted = clause.words[clause.head], topic_of(clause)
+    middle, tail = _kept(clause, clause.lead, clause.head), _kept(clause, clause.head + 1, len(clause.words))
     if middle and middle[0].tag == "B" and not re.search("[GN]", shape_of(middle)):
-        moved = _stripped([word for word in middle[1:] if word.tag != "a"], keep_first="T")
-        topic, middle = topic + line.spell(moved), [word for word in middle if word.tag == "a"]
-    if not own_object(clause) or (not topic and re.fullmatch("[CL]+[xg]+", shape_of(tail))):
-        topic = topic or thing
-    before = _spell(line, middle, speaker)
-    if topic and not shape_of(tail).strip("CR"):
-        return shorten(before + _verb_before_object(line, verb, tail) + topic, LONGEST_TASK)
-    if tail and tail[0].tag in "IN" and verb.plain in ("发", "报", "交", "寄", "传", "送", "转"):
-        rest = line.spell([verb]) + "给" + _spell(line, tail, speaker)
+        fronted += _stripped([word for word in middle[1:] if word.tag != "a"], keep_first="T")
+        middle = [word for word in middle if word.tag == "a"]
+    topic = line.spell(fronted)
+    placed = re.match("[CL]*G|C?[INO]|[CL]+[xg]", shape_of(tail)) or verb.plain.endswith("给")
+    if not topic and (not own_object(clause) or (placed and "V" not in shape_of(tail) and tail and tail[0].tag == "L")):
+        topic = thing
+    names = {"I": speaker, "O": _party(line, clause)}
+    before, after = _spell(line, middle, names), _spell(line, tail, names)
+    if not topic:
+        text = before + line.spell([verb]) + _to(verb, tail) + after
+    elif _is_action(fronted):
+        text = topic + (
+            "" if verb.plain in _EMPTY and not _size(tail) else before + line.spell([verb]) + _to(verb, tail) + after
+        )
+    elif not _size(tail) and not re.search("[GINOg]", shape_of(tail)):
+        amount = line.spell([word for word in tail if word.tag in "xm"])
+        text = before + _verb_before_object(line, verb, tail) + amount + topic
     else:
-        rest = line.spell([verb]) + _spell(line, tail, speaker)
-    placed = re.match("[CL]*G|C?[IN]|[CL]+[xg]", shape_of(tail)) or verb.plain.endswith("给")
-    disposal = "把" if topic and placed and not (topic[0] in verbs.SPECIFIC and topic_of(clause)) else ""
-    return shorten(disposal + topic + before + rest, LONGEST_TASK)
+        text = "把" * bool(placed) + topic + before + line.spell([verb]) + _to(verb, tail) + after
+    return shorten(text, LONGEST_TASK)
+
+
+def _is_action(words: Sequence[Word]) -> bool:
+    """Whether what stands before the main verb is itself a verb phrase, as in 找三家 or 写总结."""
+    shape = shape_of(words)
+    leading = shape[:1] == "V" and len(words[0].plain) == 1 and "K" not in shape
+    return leading or any(word.plain in ("找", "叫") for word in words)
+
+
+def _to(verb: Word, tail: Sequence[Word]) -> str:
+    """发我 is 发给 somebody in writing."""
+    return "给" if tail and tail[0].tag in "IN" and verb.plain in ("发", "报", "交", "寄", "传", "送", "转") else ""
+
+
+def _party(line: Line, clause: Clause) -> str:
+    """Who 他们 is: the name that opens the message."""
+    first = line.clauses[0]
+    found = re.match("[NJ]*(x{2,6}|g)(?![xK])", first.shape) if first is not clause else None
+    return line.spell(first.words[found.start(1) : found.end(1)]) if found else "对方"
 
 
 def _verb_before_object(line: Line, verb: Word, tail: Sequence[Word]) -> str:
     result = _RESULT.get(tail[0].plain, "") if tail and len(verb.plain) == 1 else ""
-    if verb.plain in verbs.GENERAL and result in ("好", "完", "掉"):
+    if verb.plain in ("做", "弄", "搞", "整", "干") and result in ("好", "完", "掉"):
         return "完成"
     return _PLAINER.get(verb.plain) or line.spell([verb]) + result
 
@@ -130,20 +189,34 @@ def _kept(clause: Clause, start: int, end: int) -> list[Word]:
     kept: list[Word] = []
     for i in range(start, end):
         word, after = clause.words[i], clause.shape[i + 1 : i + 2]
-        due = word.time is not None and word.time is clause.deadline
-        brief = word.tag == "C" and (word.plain in verbs.BRIEFLY or word.plain == "下")
-        trailing_call = word.naming is not None and word.naming.at and clause.shape[i - 1] not in "VG"
-        filler = word.tag in "DEJM" and not (0 < i < len(clause.words) - 1 and clause.shape[i - 1] + after == "xx")
         if word.tag == "Y" and after != "K":  # 发给你: the minutes have no 你
             kept = kept[:-1] if kept and kept[-1].plain == "给" else kept
-        elif not (due or brief or trailing_call or filler or word.tag in "PQSZ" or word.plain == "个"):
+        elif i and word.tag == "V" and word.plain == clause.words[i - 1].plain:
+            continue
+        elif word.tag in "Xc" and kept and word.plain != "在" and end == len(clause.words):
+            break  # the reason for the task, run on without a comma
+        elif not _is_padding(clause, i):
             kept.append(word)
     return kept
 
 
-def _spell(line: Line, words: Sequence[Word], speaker: str) -> str:
-    cut = next((i for i, word in enumerate(words) if word.tag == "I"), None)
-    return line.spell(words) if cut is None else line.spell(words[:cut]) + speaker + line.spell(words[cut + 1 :])
+def _is_padding(clause: Clause, i: int) -> bool:
+    word = clause.words[i]
+    if word.naming:
+        return word.naming.at and not clause.is_object(i)
+    if word.time:
+        return word.time is clause.deadline
+    return (
+        word.tag in "PQSZDEJM"
+        or word.plain in ("个", "一个") * (word.tag == "m")
+        or (word.tag == "C" and word.plain in _BRIEF)
+    )
+
+
+def _spell(line: Line, words: Sequence[Word], names: Mapping[str, str]) -> str:
+    """The words as typed, with names for pronouns."""
+    runs = groupby(words, key=lambda word: word.tag if word.tag in names else "")
+    return "".join(names[tag] if tag else line.spell(list(run)) for tag, run in runs)
 
 
 def _stripped(words: list[Word], keep_first: str = "") -> list[Word]:

@@ -5,6 +5,8 @@ from rules.extract.words import any_of
 _GROUPS = """
 价格 价钱 价位 单价 售价 定价 价目 多少钱
 费用 花费 开销 花的钱
+电梯 货梯
+垃圾 废料
 材料 资料 单据 证件
 链接 网址 入口 url link
 电话 手机号 号码 联系方式
@@ -13,7 +15,7 @@ _GROUPS = """
 发票 开票 专票 普票
 快递 物流 运单
 补贴 补助 津贴
-工资 薪资 薪水
+工资 薪资 薪水 工钱 人工费
 提成 佣金
 续费 续约 续签
 合同 合约
@@ -42,9 +44,11 @@ CANONICAL = {word: group.split()[0] for group in _GROUPS.strip().splitlines() fo
 SYNONYM = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in CANONICAL))
 
 WANTED = {
-    "time": any_of("什么时候 啥时候 几时 何时 哪天 哪一天 几号 几点 多久 周几 星期几 什么时间 多长时间"),
+    "time": any_of("什么时候 啥时候 几时 何时 哪天 哪一天 几号 几点 多久 周几 星期几 什么时间 多长时间 啥子时候 好久"),
     "amount": any_of("多少 几个点 几折 多大 几[个件台天人张]"),
     "person": any_of("谁(?!有|给|再|发|知) 哪位"),
-    "way": any_of("在哪 哪里 哪儿 去哪 从哪 走哪 哪家 怎么(?!样) 如何 咋(?!样) 入口 链接 地址 流程 手续 谁有"),
+    "way": any_of(
+        "在哪 往哪 哪点 哪[个版]版? 哪里 哪儿 去哪 从哪 走哪 哪家 怎么(?!样) 如何 咋(?!样) 入口 链接 地址 流程 手续 谁有"
+    ),
 }
 """What a question asks for. Two questions that want different things are never the same."""
