@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from hashlib import blake2b
 from typing import Any
 
-from sqlalchemy import insert, select, union_all
+from sqlalchemy import case, insert, select, union_all
 from sqlmodel import col
 
 from rules.messages import Incoming, Quote
@@ -47,6 +47,8 @@ class Entry:
 class Stored:
     seq: int
     new: bool
+    first_from_source: bool = False
+    """No redelivery, though another source may have brought the message first."""
 
 
 def digest(text: str) -> str:
@@ -71,20 +73,23 @@ def store(session: Session, scope: Scope, source: Source, entries: Sequence[Entr
     return results
 
 
-def known(session: Session, scope: Scope, source: Source, ids: Sequence[str]) -> dict[str, tuple[int, datetime]]:
-    """The seq and local time of those of the source's ids that are stored already."""
-    own = select(col(MessageRow.external_id), col(MessageRow.seq), col(MessageRow.time)).where(
+def known(session: Session, scope: Scope, source: Source, ids: Sequence[str]) -> dict[str, tuple[int, datetime | None]]:
+    """The seq and local time of those of the source's ids that are stored already. A mere recall has no time."""
+    if not ids:
+        return {}
+    time = case((col(MessageRow.author) != 0, col(MessageRow.time)))
+    own = select(col(MessageRow.external_id), col(MessageRow.seq), time).where(
         col(MessageRow.group_id) == scope.id,
         col(MessageRow.external_id).in_(ids),
         col(MessageRow.source) == source.name,
     )
     further = (
-        select(col(MessageLinkRow.external_id), col(MessageRow.seq), col(MessageRow.time))
+        select(col(MessageLinkRow.external_id), col(MessageRow.seq), time)
         .join(MessageRow, col(MessageRow.seq) == MessageLinkRow.seq)
         .where(col(MessageLinkRow.group_id) == scope.id, col(MessageLinkRow.external_id).in_(ids))
         .where(col(MessageLinkRow.source) == source.name)
     )
-    return {key: (seq, scope.local(time)) for key, seq, time in session.execute(union_all(own, further))}
+    return {key: (seq, at and scope.local(at)) for key, seq, at in session.execute(union_all(own, further))}
 
 
 def _row(scope: Scope, source: Source, people: People, entry: Entry) -> dict[str, Any]:
@@ -141,7 +146,7 @@ def _link_twins(session: Session, scope: Scope, source: Source, rows: list[dict[
             twin.partial &= source.partial
             key = row["external_id"]
             session.add(MessageLinkRow(group_id=scope.id, external_id=key, source=source.name, seq=twin.seq))
-            twins[key] = Stored(twin.seq, new=False)
+            twins[key] = Stored(twin.seq, new=False, first_from_source=True)
     return twins
 
 
@@ -156,7 +161,7 @@ def _insert(session: Session, scope: Scope, rows: list[dict[str, Any]]) -> dict[
         if row["role"] == Role.TALK
     ]
     search.MESSAGES.add(session, scope, searchable)
-    return {key: Stored(seq, new=True) for key, seq in seqs.items()}
+    return {key: Stored(seq, new=True, first_from_source=True) for key, seq in seqs.items()}
 
 
 def _recall(session: Session, scope: Scope, source: Source, external_id: str, time: datetime) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, delete, func, select, update
 from sqlalchemy.orm import aliased
 from sqlmodel import col
 
-from storage.database import Session, upsert
+from storage.database import Session, chunks, upsert
 from storage.tables.work import JobRow, State
 
 LEASE = timedelta(seconds=20)
@@ -35,6 +35,11 @@ def add(session: Session, job: NewJob, now: datetime) -> bool:
     values = vars(job) | {"created": now, "run_at": job.run_at or now}
     statement = upsert(session, JobRow).values(values).on_conflict_do_nothing().returning(col(JobRow.id))
     return session.scalar(statement) is not None
+
+
+def existing(session: Session, keys: Sequence[str]) -> set[str]:
+    key = col(JobRow.key)
+    return {found for chunk in chunks(keys) for found in session.scalars(select(key).where(key.in_(chunk)))}
 
 
 def any_ready(session: Session, lane: str, now: datetime) -> bool:

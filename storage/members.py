@@ -42,6 +42,13 @@ def platform_ids(session: Session, scope: Scope, platform: str) -> dict[int, str
     return {link.member_id: link.external_id for link in sorted(links, key=lambda link: usable.index(link.platform))}
 
 
+def all_ids(session: Session, scope: Scope) -> dict[int, list[str]]:
+    ids: dict[int, list[str]] = {}
+    for link in _links(session, scope):
+        ids.setdefault(link.member_id, []).append(link.external_id)
+    return ids
+
+
 def memberships(session: Session, platform: str, external_id: str) -> dict[str, int]:
     """By group id, the member that this account is there, for the groups that it has not left."""
     query = (

@@ -164,10 +164,6 @@ def _parents(session: Session, scope: Scope, ids: set[str]) -> dict[str, int]:
     found: dict[str, int] = {}
     for chunk in chunks(list(ids)):
         for table in (MessageLinkRow, MessageRow):
-            query = select(col(table.external_id), col(table.seq))
-            found.update(
-                session.execute(query.where(col(table.group_id) == scope.id, col(table.external_id).in_(chunk)))
-                .tuples()
-                .all()
-            )
+            named = (col(table.group_id) == scope.id) & col(table.external_id).in_(chunk)
+            found.update(session.execute(select(col(table.external_id), col(table.seq)).where(named)).all())
     return found

@@ -1,0 +1,1 @@
+"""The HTTP API, behind GUANJIA_API_TOKEN."""

@@ -1,0 +1,6 @@
+"""What the API adds to the service."""
+
+from bot.api import messages
+from bot.service.features import Feature
+
+FEATURE = Feature(routers=[messages.router])

@@ -1,0 +1,75 @@
+"""Receiving messages from any program."""
+
+import json
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from bot import groups, intake
+from bot.app import App
+from bot.groups import Group
+from bot.importers import MessageIn
+from bot.service.web import CurrentApp, GroupId, body_up_to, require_token
+
+MAX_MESSAGES = 1000
+MAX_BODY_BYTES = 5_000_000
+
+router = APIRouter(prefix="/api/v1", dependencies=[Depends(require_token)], tags=["messages"])
+_BATCH: TypeAdapter[list[MessageIn]] = TypeAdapter(Annotated[list[MessageIn], Field(max_length=MAX_MESSAGES)])
+
+
+class Receipt(BaseModel):
+    stored: int
+    known: int = Field(description="Messages that were stored before, and so changed nothing.")
+
+
+def _request_schema() -> dict[str, Any]:
+    """The body is read by hand, for its size limit, so the description is told what it holds."""
+    message = MessageIn.model_json_schema()
+    quote = message.pop("$defs")["QuoteIn"]
+    message["properties"]["quote"] = {"anyOf": [quote, {"type": "null"}]}
+    schema = {"anyOf": [message, {"type": "array", "items": message, "maxItems": MAX_MESSAGES}]}
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.post(
+    "/groups/{group_id}/messages",
+    openapi_extra=_request_schema(),
+    responses={
+        401: {"description": "Wrong token"},
+        413: {"description": "Too large"},
+        503: {"description": "Not stored"},
+    },
+)
+def post_messages(
+    app: CurrentApp, group_id: GroupId, body: Annotated[bytes, Depends(body_up_to(MAX_BODY_BYTES))]
+) -> Receipt:
+    """Store one message or a list, all or none, creating the group. One that @-mentions the bot is answered there."""
+    received = _parse(body)
+    with app.db.write() as session:
+        group = groups.ensure(app, session, group_id)
+        batch = [_arrival(app, group, message) for message in received]
+        results = [result for result in intake.receive_in(app, session, group, intake.NATIVE, batch) if result]
+    intake.wake_answers(app, batch)
+    stored = len({result.seq for result in results if result.new})
+    return Receipt(stored=stored, known=len(results) - stored)
+
+
+def _parse(body: bytes) -> list[MessageIn]:
+    try:
+        value = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        fault = {"loc": ("body",), "msg": f"The body is not JSON: {error}", "type": "json_invalid"}
+        raise RequestValidationError([fault]) from None
+    try:
+        return _BATCH.validate_python(value) if isinstance(value, list) else [MessageIn.model_validate(value)]
+    except ValidationError as error:
+        raise RequestValidationError([{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]) from None
+
+
+def _arrival(app: App, group: Group, message: MessageIn) -> intake.Arrival:
+    name = app.settings.bot_name
+    addressed = name in message.mentions or f"@{name}" in message.text or f"＠{name}" in message.text
+    return intake.Arrival(message.incoming(), request=addressed, reply=group.destinations if addressed else None)

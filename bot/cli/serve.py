@@ -1,0 +1,25 @@
+"""`serve`."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import opened
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+) -> None:
+    """Run the receiver, the scheduler, the workers and the console."""
+    import logging
+
+    from bot.service import server
+
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    with opened() as app:
+        server.serve(app, host, port)

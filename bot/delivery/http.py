@@ -1,0 +1,45 @@
+"""The HTTP client that channels share."""
+
+import logging
+from typing import Any
+
+import httpx
+
+from bot.app import App
+from bot.delivery.senders import DeliveryError
+
+TIMEOUT_SECONDS = 10
+
+# It logs each request's URL, and a webhook's URL is its credential.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+logging.getLogger("httpcore").setLevel(logging.WARNING)
+
+
+def client(app: App) -> httpx.Client:
+    return app.once(_client)
+
+
+def _client(_: App) -> httpx.Client:
+    return httpx.Client(timeout=TIMEOUT_SECONDS)
+
+
+def request(app: App, platform: str, method: str, url: str, **options: Any) -> httpx.Response:
+    """The response, whatever its status. A network failure is a temporary DeliveryError that leaves out the URL."""
+    try:
+        return client(app).request(method, url, **options)
+    except httpx.HTTPError as error:
+        raise DeliveryError(f"Could not reach {platform} ({type(error).__name__})") from None
+    except httpx.InvalidURL:
+        raise DeliveryError(f"The address of {platform} is not a valid URL", permanent=True) from None
+
+
+def json_body(platform: str, response: httpx.Response) -> dict[str, Any]:
+    """The JSON object that a platform answers with. Anything else came from a proxy or a wrong address."""
+    try:
+        body = response.json()
+    except ValueError:
+        body = None
+    if not isinstance(body, dict) or response.is_server_error:
+        permanent = response.status_code in (401, 403, 404, 405, 410, 413)
+        raise DeliveryError(f"{platform} answered HTTP {response.status_code} without a result", permanent=permanent)
+    return body

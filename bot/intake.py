@@ -1,0 +1,171 @@
+"""The one way in for messages, from a channel, the API or a file."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time
+from itertools import islice
+from typing import Any
+
+from bot import groups
+from bot.app import App
+from bot.delivery.destination import Destination
+from bot.groups import Group
+from bot.service.jobs import ANSWERS
+from rules.messages import Incoming
+from rules.own import is_own_post
+from storage import arrivals, hiding, jobs
+from storage.arrivals import Entry, Source, Stored
+from storage.database import Session
+from storage.tables.messages import Hidden, Role
+
+NATIVE = Source("native", platform="native")
+"""The API and imported files share their ids, so a message sent both ways is stored once."""
+UNNUMBERED = "unnumbered"
+"""The source name of lines that have no id."""
+ANSWER_JOB = "answer"
+BATCH = 1000
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A live message."""
+
+    message: Incoming
+    request: bool = False
+    """It is addressed to the bot."""
+    reply: Sequence[Destination] | None = None
+    """Where a request's answer goes. None means no answer by this arrival: it is stale, or another source answers."""
+    extras: dict[str, Any] = field(default_factory=dict)
+    """Added to the answer job's payload."""
+
+
+@dataclass
+class Tally:
+    new: int = 0
+    known: int = 0
+
+
+def receive(app: App, group_id: str, source: Source, batch: Sequence[Arrival]) -> list[Stored | None]:
+    """Commit live messages with the jobs that answer them, creating the group. A recall's result is None."""
+    with app.db.write() as session:
+        results = receive_in(app, session, groups.ensure(app, session, group_id), source, batch)
+    wake_answers(app, batch)
+    return results
+
+
+def wake_answers(app: App, batch: Sequence[Arrival]) -> None:
+    if any(arrival.reply is not None for arrival in batch):
+        app.bells[ANSWERS].set()
+
+
+def receive_in(
+    app: App, session: Session, group: Group, source: Source, batch: Sequence[Arrival]
+) -> list[Stored | None]:
+    """As `receive`, in a transaction that has locked the group with `groups.ensure`."""
+    names = _Names(group)
+    entries = [
+        Entry(names.of(arrival.message), arrival.message, _role(app, arrival.message, request=arrival.request))
+        for arrival in batch
+    ]
+    stored = _store(session, group, source, entries)
+    results = [stored.get(entry.id) if entry.message.recalls is None else None for entry in entries]
+    for arrival, entry, result in zip(batch, entries, results, strict=True):
+        if result is None:
+            continue
+        if entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
+            jobs.add(session, _answer_job(group, source, arrival, result.seq), app.clock())
+        elif group.paused and result.new and entry.role is Role.TALK:
+            hiding.hide(session, group, result.seq, Hidden.OMITTED)
+    return results
+
+
+def import_messages(app: App, group: Group, messages: Iterable[Incoming], source: Source = NATIVE) -> Tally:
+    """Store history, a batch at a time. It triggers nothing, and what precedes today is left out of the next post."""
+    tally, names, pending = Tally(), _Names(group), iter(messages)
+    today = datetime.combine(group.now(app).date(), time.min)
+    history_until = min(today, group.posted_until or today)
+    reused: dict[str, str] = {}
+    while batch := list(islice(pending, BATCH)):
+        entries = [
+            Entry(names.of(message), message, _role(app, message), covered=group.local(message.time) < history_until)
+            for message in batch
+        ]
+        with app.db.write() as session:
+            groups.ensure(app, session, group.id)
+            entries = _tell_reused_ids_apart(session, group, source, entries, reused)
+            new = sum(result.new for result in _store(session, group, source, entries).values())
+        tally.new += new
+        tally.known += sum(message.recalls is None for message in batch) - new
+    return tally
+
+
+class _Names:
+    """Gives a line with no id one, from its sender, minute, text and occurrence."""
+
+    def __init__(self, group: Group) -> None:
+        self._group = group
+        self._seen: Counter[int] = Counter()
+
+    def of(self, message: Incoming) -> str:
+        if message.id is not None:
+            return message.id
+        minute = self._group.local(message.time).isoformat(timespec="minutes")
+        digest = arrivals.digest(f"{message.sender}|{minute}|{message.text}")
+        key = int(digest, 16)  # half the memory of the string, for every line of a long file
+        self._seen[key] += 1
+        return f"p{digest}" if self._seen[key] == 1 else f"p{digest}-{self._seen[key]}"
+
+
+def _role(app: App, message: Incoming, *, request: bool = False) -> Role:
+    if message.sender == app.settings.bot_name:
+        return Role.OWN
+    if is_own_post(message.text):
+        return Role.OWN
+    if request:
+        return Role.REQUEST
+    # In history, what was said to the bot is no more talk than it was when it was live.
+    return Role.REQUEST if message.text.lstrip().startswith(f"@{app.settings.bot_name}") else Role.TALK
+
+
+def _store(session: Session, group: Group, source: Source, entries: Sequence[Entry]) -> dict[str, Stored]:
+    """Lines without ids count as a source of their own, so that they are matched with the same words that have one."""
+    numbered = [entry for entry in entries if entry.message.id is not None or entry.message.recalls is not None]
+    bare = [entry for entry in entries if entry.message.id is None and entry.message.recalls is None]
+    stored = arrivals.store(session, group, source, numbered)
+    return stored | arrivals.store(session, group, replace(source, name=UNNUMBERED), bare)
+
+
+def _tell_reused_ids_apart(
+    session: Session, group: Group, source: Source, entries: list[Entry], reused: dict[str, str]
+) -> list[Entry]:
+    """Two files can both count from 1. An id that is taken by a message of another time names another message."""
+    ids = [entry.id for entry in entries if entry.message.id is not None]
+    times = {key: moment for key, (_, moment) in arrivals.known(session, group, source, ids).items()}
+    result = []
+    for entry in entries:
+        message, moment = entry.message, group.local(entry.message.time)
+        if message.reply_to in reused:
+            message = replace(message, reply_to=reused[message.reply_to])
+        if message.recalls in reused:
+            message = replace(message, recalls=reused[message.recalls])
+        first = times.setdefault(entry.id, moment) if message.id is not None and not message.recalls else None
+        if first is None or abs(first - moment) <= arrivals.TWIN_WINDOW:
+            result.append(replace(entry, message=message))
+        else:
+            reused[entry.id] = f"{entry.id}\t{moment:%Y%m%d%H%M}"
+            result.append(replace(entry, id=reused[entry.id], message=message))
+    return result
+
+
+def _answer_job(group: Group, source: Source, arrival: Arrival, seq: int) -> jobs.NewJob:
+    reply = [destination.model_dump(exclude_none=True) for destination in arrival.reply or ()]
+    asker = arrival.message.sender_id or arrival.message.sender
+    return jobs.NewJob(
+        key=f"answer:{seq}",
+        kind=ANSWER_JOB,
+        lane=ANSWERS,
+        payload={"seq": seq, "reply": reply, "platform": source.platform, "partial": source.partial} | arrival.extras,
+        group_id=group.id,
+        queue=f"answer:{group.id}:{asker}",  # a follow-up needs the answer before it
+    )

@@ -1,0 +1,1 @@
+"""Reading messages into the ledger, and minutes as a view of it."""

@@ -1,0 +1,135 @@
+"""Minutes: the ledger, seen over a period."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+
+from bot.groups import Group
+from bot.minutes.reader import catch_up
+from bot.runs import Run
+from rules.ledger import IDLE_AFTER, Action, Item, Kind, Status, Step, Topic
+from rules.members import Roster
+from rules.messages import Message
+from storage import ledger, members, messages
+from storage.database import Session
+from storage.tables.messages import Reader
+
+
+@dataclass(frozen=True)
+class Period:
+    """Local times, both included. The ledger is shown as it stood at `end`."""
+
+    start: datetime
+    end: datetime
+    late: Mapping[int, datetime] = field(default_factory=dict)
+    """By seq, the times of earlier messages that arrived after their own period was posted."""
+    day: date | None = None
+    """The day that a scheduled post stands for."""
+
+    @classmethod
+    def of_days(cls, first: date, last: date, now: datetime) -> "Period":
+        """Whole days, as far as the clock has come."""
+        return cls(datetime.combine(first, time.min), min(datetime.combine(last, time.max), now))
+
+    @property
+    def earliest(self) -> datetime:
+        return min([self.start, *self.late.values()])
+
+    def holds(self, event: Step | Topic) -> bool:
+        return self.start <= event.time <= self.end or any(seq in self.late for seq in event.evidence)
+
+
+@dataclass(frozen=True)
+class Minutes:
+    group: Group
+    period: Period
+    roster: Roster
+    messages: Sequence[Message]
+    """The period's talk."""
+    sources: Mapping[int, Message]
+    """By seq, that talk and every message that the items cite."""
+    items: Sequence[Item]
+    """Those that changed in the period, and those still open."""
+    topics: Sequence[Topic]
+    readers: Mapping[Reader, int]
+    partial: bool
+    """The bot sees only what is said to it."""
+    model_named: bool
+    incomplete: bool = False
+
+    @property
+    def mode(self) -> str:
+        return "model" if self.readers.get(Reader.MODEL) and not self.readers.get(Reader.RULES) else "rules"
+
+    @property
+    def eventful(self) -> bool:
+        return bool(self.topics) or any(self.changes(item) for item in self.items)
+
+    def of(self, kind: Kind) -> list[Item]:
+        return [item for item in self.items if item.kind is kind]
+
+    def changes(self, item: Item) -> list[Step]:
+        """The item's steps in the period, but for those that only add evidence."""
+        return [
+            step
+            for step in item.steps
+            if self.period.holds(step) and (step.action is not Action.NOTED or step.doubtful)
+        ]
+
+
+def make(run: Run, period: Period, *, since: datetime | None = None, hurry: float | None = None) -> Minutes:
+    """Read what is unread, then take the view. `since` and `hurry` are as for `catch_up`."""
+    progress = catch_up(run, period.end, since or period.earliest, hurry=hurry)
+    with run.app.db.read() as session:
+        minutes = view(session, run.group, period, model_named=run.app.model is not None)
+    return replace(minutes, incomplete=progress.incomplete)
+
+
+def view(session: Session, group: Group, period: Period, *, model_named: bool) -> Minutes:
+    """The minutes of what has been read so far."""
+    talk = [
+        message
+        for message in messages.between(session, group, period.earliest, period.end)
+        if message.time >= period.start or message.seq in period.late
+    ]
+    ledger_items = ledger.current(session, group, min(period.earliest, period.end - IDLE_AFTER), period.end)
+    items = [item for item in ledger_items.values() if _belongs(item, period)]
+    topics = _merged(
+        [topic for topic in ledger.topics(session, group, period.earliest, period.end) if period.holds(topic)]
+    )
+    sources = {message.seq: message for message in talk}
+    cited = {seq for holder in (*items, *topics) for seq in holder.evidence}
+    return Minutes(
+        group=group,
+        period=period,
+        roster=members.roster(session, group),
+        messages=talk,
+        sources=sources | messages.by_seq(session, group, cited - sources.keys()),
+        items=items,
+        topics=topics,
+        readers=messages.readers(session, group, period.earliest, period.end),
+        partial=messages.partial_view(session, group, period.end),
+        model_named=model_named,
+    )
+
+
+def _belongs(item: Item, period: Period) -> bool:
+    if item.status in (Status.WITHDRAWN, Status.OVERTURNED, Status.SETTLED):
+        return False
+    if any(period.holds(step) for step in item.steps):
+        return True
+    if item.kind is Kind.QUESTION:
+        return item.status is Status.OPEN and not item.dormant(period.end)
+    return item.status is Status.OPEN and item.kind is not Kind.DECISION
+
+
+def _merged(topics: Sequence[Topic]) -> list[Topic]:
+    """A day read in several parts can name a topic twice."""
+    merged: dict[tuple[date, str], Topic] = {}
+    for topic in topics:
+        key = topic.time.date(), topic.title
+        if old := merged.get(key):
+            summary = old.summary if topic.summary in old.summary else f"{old.summary.rstrip('。')}；{topic.summary}"
+            topic = replace(old, summary=summary, evidence=tuple(dict.fromkeys(old.evidence + topic.evidence)))
+        merged[key] = topic
+    return list(merged.values())

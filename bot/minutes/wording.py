@@ -1,0 +1,76 @@
+"""How dates, people and todos are written wherever the group reads them."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from rules.ledger import Action, Due, Item, Status
+from rules.members import Roster
+
+NO_OWNER = "待认领"
+_WEEKDAYS = "一二三四五六日"
+_DATED = re.compile(r"\d{1,2}月\d{1,2}")
+_RELATIVE = re.compile(
+    r"[今明后後昨]|周|週|星期|礼拜|禮拜|月[底初中]|[天时時][内內后後]|[上下]班|[上中下]午|[早晚]上|(?i:eod|today|tomorrow)"
+)
+
+
+def day(value: date, today: date) -> str:
+    return (
+        f"{value.month}月{value.day}日" if value.year == today.year else f"{value.year}年{value.month}月{value.day}日"
+    )
+
+
+def weekday(value: date) -> str:
+    return f"周{_WEEKDAYS[value.weekday()]}"
+
+
+def moment(value: datetime, today: date) -> str:
+    """The clock time today, and the date on other days."""
+    return f"{value:%H:%M}" if value.date() == today else day(value.date(), today)
+
+
+def span(start: datetime, end: datetime, today: date) -> str:
+    first = f"{day(start.date(), today)} {start:%H:%M}"
+    if end - start < timedelta(minutes=1) and start.minute == end.minute:
+        return first
+    return f"{first}–{end:%H:%M}" if start.date() == end.date() else f"{first}–{day(end.date(), today)} {end:%H:%M}"
+
+
+def deadline(due: Due, said: date, today: date) -> str:
+    """The speaker's words with the date beside them.
+
+    Words such as 明天 mislead on a later day, so then the date leads and they follow as a quotation.
+    """
+    if due.day is None:
+        return due.text
+    dated = day(due.day, today) + (f" {due.at:%H:%M}" if due.at else "")
+    if due.inferred:
+        return f"{due.text}（推测为{dated}）"
+    if _DATED.search(due.text) or not due.text:
+        return due.text or dated
+    if said != today and _RELATIVE.search(due.text):
+        return f"{dated}（原话“{due.text}”）"
+    return f"{due.text}（{day(due.day, today)}）"
+
+
+def due_of(item: Item, now: datetime) -> str | None:
+    """A todo's deadline, and how late it is."""
+    if item.due is None:
+        return None
+    said = item.last(Action.DUE_MOVED) or item.created
+    text = deadline(item.due, said.time.date(), now.date())
+    if item.due.day is None or not item.overdue(now):
+        return text
+    late = (now.date() - item.due.day).days
+    return f"{text} · 已逾期" + (f"{late}天" if late else "")
+
+
+def owner_of(item: Item, roster: Roster) -> str:
+    return roster.name(item.owner) or NO_OWNER
+
+
+def todo(item: Item, roster: Roster, now: datetime) -> str:
+    """`#12 王德海 发报价单 · 下周一（6月8日）`. A closed todo has no deadline."""
+    owner = roster.name(item.owner)
+    due = due_of(item, now) if item.status is Status.OPEN else None
+    return " ".join(filter(None, [f"#{item.number}", owner, item.text])) + (f" · {due}" if due else "")

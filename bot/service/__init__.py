@@ -1,0 +1,1 @@
+"""The long-running process: HTTP server, clock and workers."""
