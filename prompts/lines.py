@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from rules.duplicates import same
 from rules.members import Roster
 from rules.messages import Message
+from rules.script import plain
 from rules.times import TimeSpan, find_times
 
 MAX_MESSAGE_CHARS = 1500
@@ -24,8 +25,10 @@ _REPEAT_CHARS = 16
 _BREAKS = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _HIDDEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]")
 _MARKS = str.maketrans("<>【】", "＜＞[]")
-_ANNOTATION = re.compile(r"<(?:\d{1,4}/[\d/-]{1,14}|回\d+|同\d+|接\d+|略\d+字)>")
-_SELF_EVIDENT = re.compile(r"\d月\d|^今[天晚早日]")
+_ANNOTATION = re.compile(r"<(?:\d{1,4}/[\d/]{1,5}|回\d+|同\d+|接\d+|略\d+字)>")
+_SELF_EVIDENT = re.compile(r"\d[月/]\d|^今[天晚早日]")
+_NAMES_A_DAY = re.compile(r"[^\d一二两三四五六七八九十点半分上中下午早晚班前: ]")
+"""An hour by itself often belongs to a day that was named elsewhere, so it gets no date."""
 
 
 def inline(text: str, limit: int = MAX_MESSAGE_CHARS) -> str:
@@ -168,11 +171,12 @@ def _annotated(text: str, message: Message) -> str:
 
 
 def _resolved(span: TimeSpan, message: Message) -> str:
-    if _SELF_EVIDENT.search(span.text):
+    period = span.last_day is not None and not span.deadline  # 上周, 6月, Q2: costly, and seldom anyone's deadline
+    if period or _SELF_EVIDENT.search(span.text) or not _NAMES_A_DAY.search(plain(span.text)):
         return ""
-    days = [day for day in dict.fromkeys((span.day, span.last_day)) if day]
-    year = f"{span.day.year}/" if span.day.year != message.time.year else ""
-    return f"<{year}{'-'.join(f'{day.month}/{day.day}' for day in days)}>"
+    day = span.last_day or span.day
+    year = f"{day.year}/" if day.year != message.time.year else ""
+    return f"<{year}{day.month}/{day.day}>"
 
 
 def _bounded(text: str, limit: int) -> list[tuple[str, str]]:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from prompts.budget import estimate_tokens
 from prompts.lines import Transcript, inline, people, preamble
 from prompts.minutes_reply import label, parse
+from prompts.replies import UnusableReply
 from prompts.templates import Template
 from rules.checks import review
-from rules.ledger import Action, Item, Kind, Status
+from rules.ledger import Item, Kind, Status
 from rules.reading import Findings, Reading
 
 MAX_ITEM_CHARS = 120
 
+_ENOUGH_TO_JUDGE = 4
 _STATUS = {
     Status.DONE: "已完成",
     Status.CANCELLED: "已取消",
@@ -42,6 +44,10 @@ class MinutesPrompt:
         reply = parse(reply_text, self.transcript, self.reading.roster)
         findings = review(self.reading, reply.claims, reply.topics)
         findings.warnings[:0] = reply.warnings
+        entries, kept = len(reply.claims) + len(reply.topics), len(findings.steps) + len(findings.topics)
+        if entries >= _ENOUGH_TO_JUDGE and kept * 3 < entries:
+            # The rest of such a reply deserves no trust either, and the rules will read the messages better.
+            raise UnusableReply(f"The messages support only {kept} of the reply's {entries} entries.")
         return findings
 
 
@@ -85,8 +91,7 @@ def _terms(item: Item, names: Mapping[int, str]) -> str:
 def _state(item: Item) -> str:
     if item.status is Status.OPEN:
         return "<待确认>" if item.doubt else ""
-    answer = item.last(Action.ANSWERED) if item.status is Status.ANSWERED else None
-    return f"<{_STATUS[item.status]}" + (f":{inline(answer.text, 40)}>" if answer and answer.text else ">")
+    return f"<{_STATUS[item.status]}>"
 
 
 def _provisional(item: Item, transcript: Transcript) -> str:

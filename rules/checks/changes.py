@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 from rules.checks import cues
 from rules.checks.claims import Unfounded
+from rules.checks.facts import LINK
 from rules.checks.scene import Ground, Scene
-from rules.checks.wording import clause, clauses, said
+from rules.checks.wording import clause, clauses, coverage, said
 from rules.ledger import Item, Kind, Status
 from rules.messages import in_order
 from rules.times import find_times
 
+_BARE_REPORT_TERMS = 6
 _REACH = 4
 """How far from the quote a 还没 or a 吗 still bears on it, in voice-typed text with no punctuation."""
 
@@ -20,15 +22,15 @@ def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) 
     reports = [said(message) for message in ground.cited if scene.unread(message)]
     if all(cues.ACKNOWLEDGES.fullmatch(report) for report in reports):
         raise Unfounded("the message only acknowledges")
-    if in_order(ground.cited[-1]) <= (item.created.time, item.created.evidence[0] if item.created.evidence else 0):
-        raise Unfounded("the message is no later than the task itself")
+    if ground.cause.seq in item.created.evidence and not cues.FINISHES.search(words):
+        raise Unfounded("the message is the one that set the task")
     if cues.ASKS.search(words) and not any(_confirms(said(message)) for message in ground.replies):
         raise Unfounded("the message is a question")
     if cues.UNFINISHED.search(words):
         raise Unfounded("the message says that it is not finished")
     if _lies_ahead(words, ground):
         raise Unfounded("the message is about work still to come")
-    if cues.HEDGES.search(words):
+    if cues.HEDGES.search(words if ground.quoted.author == item.owner else ground.sentence):
         ground.doubt("the report is hedged")
     elif any(_holds_back(part, item, scene) for part in clauses(text)):
         ground.doubt("part of the work remains")
@@ -39,11 +41,22 @@ def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) 
 def _check_finisher(item: Item, ground: Ground, scene: Scene, reports: list[str]) -> None:
     by_owner = any(message.author == item.owner for message in ground.cited)
     plainly = any(cues.FINISHES.search(report) for report in reports)
+    pointed = _follows(item, ground, scene) or _names_owner(item, ground, scene)
     if is_about(item, ground, scene):
         if not any(cues.MAY_FINISH.search(report) for report in reports) and not (by_owner and _has_a_figure(ground)):
             ground.doubt("nothing in the message says that it is finished")
-    elif not plainly or not (by_owner or _follows(item, ground, scene) or _names_owner(item, ground, scene)):
+        elif not (by_owner or pointed or plainly):
+            ground.doubt("somebody else mentions the task, and does not plainly say that it is finished")
+    elif not plainly or not (by_owner or pointed):
         raise Unfounded("the message is not about this task")
+    elif not pointed and _has_another_subject(item, ground, scene):
+        ground.doubt("the message seems to be about something else")
+
+
+def _has_another_subject(item: Item, ground: Ground, scene: Scene) -> bool:
+    """An owner's bare 搞定了 or link can mean their task. A whole sentence with hardly a character of it does not."""
+    words = scene.terms(LINK.sub("", ground.sentence))
+    return len(words) > _BARE_REPORT_TERMS and coverage(item.text, ground.cited, scene.roster) < 0.25
 
 
 def _check_rivals(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) -> None:
@@ -110,7 +123,7 @@ def _follows(item: Item, ground: Ground, scene: Scene) -> bool:
 
 
 def _names_owner(item: Item, ground: Ground, scene: Scene) -> bool:
-    namings = (naming for message in ground.cited for naming in scene.roster.find(message.text))
+    namings = (naming for message in ground.cited for naming in scene.namings(message))
     return any(member.id == item.owner for naming in namings for member in naming.members)
 
 
@@ -127,10 +140,11 @@ def _confirms(reply: str) -> bool:
 
 
 def _lies_ahead(words: str, ground: Ground) -> bool:
-    if any(cues.FINISHES.search(part) and not cues.INTENDS.search(part) for part in clauses(words)):
+    past = (part for part in clauses(words) if "了" in part or cues.FINISHES.search(part))
+    if any(not cues.INTENDS.search(part) for part in past) or said(ground.quoted).startswith("["):
         return False
     now = ground.quoted.time
-    ahead = any(span.deadline or span.day > now.date() for span in find_times(words, now))
+    ahead = any(span.deadline or (span.day > now.date() and not span.last_day) for span in find_times(words, now))
     return ahead or cues.INTENDS.search(words) is not None
 
 

@@ -19,6 +19,7 @@ FURTHEST_GUESS = timedelta(days=366)
 _SHIFT = re.compile(
     r"(?:推迟?|延[后期长]?|提前|往[后前][挪推延]?|宽限|多给)[\d一两二三四五六七八九十半]{1,3}个?(?:天|周|星期|月|工作日|小时)"
 )
+_ENTRY = re.compile(r"\s?(?:[\d一二三四五六七八九十]{1,2}[.、)]|[①-⑳])")
 _CLOCK_ONLY = re.compile(
     r"(?:上午|下午|中午|晚上|早上)?[\d一两二三四五六七八九十]{1,3}[点:][\d一二三四五十半分]{0,4}[之以]?前?"
 )
@@ -31,7 +32,7 @@ def check_due(claim: Claim, ground: Ground, scene: Scene, current: Due | None = 
     messages = [ground.quoted, *reversed(ground.cited)]
     due = _as_written(claim, messages, current) or _reworded(claim.due, messages)
     if due:
-        return due
+        return _of_this_entry(due, ground)
     undated = not find_times(ground.sentence, ground.quoted.time)
     for message in scene.around(ground.cited, before=1, after=2):
         takes_part = any(message.author == cited.author for cited in ground.cited) or message.author in claim.owners
@@ -42,6 +43,17 @@ def check_due(claim: Claim, ground: Ground, scene: Scene, current: Due | None = 
         return Due(claim.due)
     ground.repairs.append(f"lost its deadline, because no cited message says “{claim.due}”")
     return None
+
+
+def _of_this_entry(due: Due, ground: Ground) -> Due:
+    """In a numbered list of tasks, the quoted entry's own deadline outranks one that only another entry gives."""
+    own = find_times(ground.sentence, ground.quoted.time)
+    if not own or not due.day or not _ENTRY.match(ground.sentence) or any(as_due(s).day == due.day for s in own):
+        return due
+    if any(locate(due.text, message, exact=True) for message in ground.cited if message != ground.quoted):
+        return due
+    ground.repairs.append(f"has its own entry's deadline, because “{due.text}” belongs to another")
+    return as_due(max(reversed(own), key=lambda span: span.deadline))
 
 
 def _as_written(claim: Claim, messages: list[Message], current: Due | None) -> Due | None:

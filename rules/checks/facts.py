@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from functools import cached_property
 
+from rules.checks.names import loosely
 from rules.checks.numbers import Number, find_numbers
 from rules.members import Roster
 from rules.messages import Message
@@ -110,7 +111,7 @@ class Sources:
 
     @cached_property
     def _people(self) -> set[int]:
-        namings = [naming for text, _ in [*self._texts, (self._plain, None)] for naming in self._roster.find(text)]
+        namings = loosely(self._roster).find(self._plain)
         return {member.id for naming in namings for member in naming.members} | {
             member for message in self._messages for member in (message.author, *message.mentions)
         }

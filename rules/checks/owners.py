@@ -57,10 +57,12 @@ def _ties(ground: Ground, scene: Scene) -> dict[int, Tie]:
         start, end = sentence(message, ground.place) if listed and message == ground.quoted else (0, len(message.text))
         text = said(message)[start:end]
         named = _named(message, start, end, scene)
+        if message.author != opener.author and opener.author in named and cues.OPENS_WITH_YES.match(text):
+            named[opener.author] = Tie.PRESENT  # 好的王总
         for member, strength in named.items():
             tie(member, strength)
         addresses = Tie.PLAIN in named.values()
-        if cues.PROMISES.search(text):
+        if cues.PROMISES.search(text) and not (addresses and cues.REFUSES.search(text)):
             tie(message.author, Tie.PLAIN)
         elif cues.REQUESTS.search(text) and (message.author == opener.author or addresses):
             target = scene.replied_to(message)
@@ -68,7 +70,7 @@ def _ties(ground: Ground, scene: Scene) -> dict[int, Tie]:
                 tie(target.author, Tie.LIKELY)
         elif addresses or (listed and message != ground.quoted):
             tie(message.author, Tie.PRESENT)
-        elif message.author != opener.author or not ties:
+        elif message.author != opener.author or not ties or _takes_an_order(message, ground):
             tie(message.author, Tie.LIKELY)
     if Tie.PLAIN not in ties.values():  # 你来弄, or a 好的 that the model left uncited
         for message in scene.around(ground.cited):
@@ -80,12 +82,20 @@ def _ties(ground: Ground, scene: Scene) -> dict[int, Tie]:
     return ties
 
 
+def _takes_an_order(message: Message, ground: Ground) -> bool:
+    """A 好的 from whoever raised the matter accepts it, unless it approves somebody's offer."""
+    others = [said(other) for other in ground.cited[: ground.cited.index(message)] if other.author != message.author]
+    offered = any(cue.search(text) for cue in (cues.PROMISES, cues.AGREES, cues.MAY_ASK) for text in others)
+    return bool(others) and not offered and cues.ACKNOWLEDGES.fullmatch(said(message)) is not None
+
+
 def _names_in_entry(ground: Ground, scene: Scene) -> bool:
     """Whether the quote is one entry of a message that hands out several tasks, and names its own people."""
     start, end = sentence(ground.quoted, ground.place)
     whole = _named(ground.quoted, 0, len(ground.quoted.text), scene)
     entry = _named(ground.quoted, start, end, scene)
-    return Tie.PLAIN in entry.values() and entry.keys() != whole.keys()
+    has_a_doer = Tie.PLAIN in entry.values() or cues.TAKES_ON.search(ground.sentence) is not None
+    return has_a_doer and entry.keys() != whole.keys()
 
 
 def _named(message: Message, start: int, end: int, scene: Scene) -> dict[int, Tie]:
@@ -93,7 +103,7 @@ def _named(message: Message, start: int, end: int, scene: Scene) -> dict[int, Ti
     text = said(message)
     whole = (start, end) == (0, len(text))
     named = dict.fromkeys(message.mentions if whole else (), Tie.PLAIN)
-    for naming in [*scene.roster.find(message.text), *scene.roster.find(text)]:
+    for naming in scene.namings(message):
         if start <= naming.start < end:
             before = text[max(0, naming.start - 4) : naming.start]
             recipient = _OBJECT_OF.search(before) and not _HANDS_TO.search(before) and not naming.at

@@ -11,10 +11,9 @@ from dataclasses import replace
 from rules.checks import changes, cues
 from rules.checks.claims import Claim, TopicClaim, Unfounded
 from rules.checks.deadlines import check_due
-from rules.checks.facts import unsupported
 from rules.checks.owners import check_owner
 from rules.checks.scene import Ground, Scene
-from rules.checks.statements import check_answer, check_facts, check_item, check_topic
+from rules.checks.statements import check_answer, check_item, check_topic, is_sound
 from rules.checks.wording import said
 from rules.duplicates import same
 from rules.ledger import Action, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
@@ -222,22 +221,16 @@ class _Reviewer:
                     raise Unfounded("it quotes the question")
                 return check_answer(claim.text, ground, scene, scene.history(item))
             case Action.REWORDED:
-                ground.cite(scene.history(item))
                 changes.check_subject(item, ground, scene)
-                if not scene.says(claim.text, ground.cited) or check_facts(claim.text, ground, scene) != claim.text:
+                if not is_sound(claim.text, item, ground, scene):
                     raise Unfounded("the cited messages do not support the new wording")
-                return claim.text
             case Action.NOTED:
                 if not changes.is_about(item, ground, scene) and not _involves(item, ground):
                     raise Unfounded("the messages do not mention this item")
             case _:
                 changes.check_subject(item, ground, scene)
                 changes.check_agreed(ground, scene)
-        sources = [*ground.cited, *scene.history(item)]
-        sound = (
-            claim.text and scene.says(claim.text, ground.cited) and not unsupported(claim.text, sources, scene.roster)
-        )
-        return claim.text if sound else None
+        return claim.text if is_sound(claim.text, item, ground, scene) else None
 
     def _move(self, item: Item, claim: Claim, ground: Ground) -> None:
         due = check_due(claim, ground, self._scene, item.due)
@@ -246,15 +239,16 @@ class _Reviewer:
         changes.check_subject(item, ground, self._scene)
         changes.check_agreed(ground, self._scene)
         unchanged = due and item.due and due.day and due.iso == item.due.iso
-        self._record(replace(_step(item.key, Action.NOTED if unchanged else Action.DUE_MOVED, ground), due=due))
+        move = replace(_step(item.key, Action.DUE_MOVED, ground), due=due)
+        self._record(_step(item.key, Action.NOTED, ground) if unchanged else move)
 
     def _reassign(self, item: Item, claim: Claim, ground: Ground) -> None:
         owner = check_owner(claim, ground, self._scene)
         if owner is None and (claim.owner or all(message.author != item.owner for message in ground.cited)):
             raise Unfounded("the cited messages do not give it that owner")
         changes.check_subject(item, ground, self._scene)
-        action = Action.NOTED if owner == item.owner else Action.REASSIGNED
-        self._record(replace(_step(item.key, action, ground), owner=owner))
+        handover = replace(_step(item.key, Action.REASSIGNED, ground), owner=owner)
+        self._record(_step(item.key, Action.NOTED, ground) if owner == item.owner else handover)
         due = check_due(claim, ground, self._scene, item.due)
         if due and due.day and (item.due is None or due.iso != item.due.iso):
             self._record(replace(_step(item.key, Action.DUE_MOVED, ground), due=due))

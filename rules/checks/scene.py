@@ -1,15 +1,19 @@
 """The messages that a model was shown, and finding a claim's ground among them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from rules.checks import cues
 from rules.checks.claims import Claim, Unfounded
 from rules.checks.facts import Sources
+from rules.checks.names import loosely
 from rules.checks.wording import clause, coverage, locate, said, sentence, terms
 from rules.ledger import Item
+from rules.members import Naming
 from rules.messages import Message, in_order
 from rules.reading import Reading
+from rules.script import plain
 
 NEARBY = 3
 """How many messages on each side of a cited one count as the same exchange."""
@@ -17,6 +21,7 @@ BACKGROUND = 30
 MIN_COVERAGE = 0.45
 _DISTINCTIVE_QUOTE_CHARS = 5
 _MAX_BORROWED = 3
+_LABEL = re.compile(r"[a-z双]\d{1,4}|(?<![\d.])\d{1,2}(?:\.\d{1,2}){1,2}(?![\d万千亿元块折米吨倍%kw])")
 
 
 @dataclass
@@ -120,6 +125,9 @@ class Scene:
                 near.update(self._shown[max(0, place - before) : place + after + 1])
         return sorted(near.difference(messages), key=in_order)
 
+    def namings(self, message: Message) -> list[Naming]:
+        return loosely(self.roster).find(said(message))
+
     def replied_to(self, message: Message) -> Message | None:
         return None if message.reply_to is None else self._known.get(message.reply_to)
 
@@ -152,12 +160,19 @@ class Scene:
             return borrowed, missing
         wanted = self.terms(text)
         related = sorted(self._background(cited), key=lambda message: -len(wanted & self.terms(message.text)))
-        for message in related[:BACKGROUND]:
-            if missing and len(borrowed) < _MAX_BORROWED and wanted & self.terms(message.text):
+        related = [message for message in related[:BACKGROUND] if wanted & self.terms(message.text)]
+        for message in [*related, *self._labelled(text, missing)]:
+            if missing and len(borrowed) < _MAX_BORROWED:
                 left = Sources([*cited, *borrowed, message], self.roster).missing(text)
                 if len(left) < len(missing):
                     borrowed, missing = [*borrowed, message], left
         return borrowed, missing
+
+    def _labelled(self, text: str, missing: list[str]) -> list[Message]:
+        """For a number that is part of a name, as in 双11 or version 5.8, a message that uses that name."""
+        labels = [match[0] for match in _LABEL.finditer(plain(text)) if any(fact in match[0] for fact in missing)]
+        users = ([message for message in (*self._shown, *self._earlier) if label in said(message)] for label in labels)
+        return [messages[0] for messages in users if messages]
 
     def _background(self, cited: Sequence[Message]) -> list[Message]:
         return list(dict.fromkeys([*self.around(cited, before=BACKGROUND), *self._earlier]))

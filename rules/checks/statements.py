@@ -7,11 +7,14 @@ from rules.checks.claims import Claim, TopicClaim, Unfounded
 from rules.checks.facts import unsupported
 from rules.checks.scene import Ground, Scene
 from rules.checks.wording import coverage, own_words, said, with_terms
-from rules.ledger import Kind, Origin, Topic
+from rules.ledger import Item, Kind, Origin, Topic
 from rules.messages import Message
+from rules.times import find_times
 
+_MARKS = {Kind.TODO: cues.MAY_ASSIGN, Kind.DECISION: cues.MAY_DECIDE, Kind.CONFLICT: cues.MAY_CLASH}
 _MAX_SIDES = 2
 _TOPIC_COVERAGE = 0.35
+_QUESTION_COVERAGE = 0.25
 
 
 def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone: bool) -> str:
@@ -20,6 +23,8 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
         raise Unfounded("it has no text")
     if cues.JOKES.search(said(ground.quoted)) and not ground.replies:
         ground.doubt("the message is marked as a joke")
+    if len(ground.cited) == 1 and not _could_be(kind, ground.quoted, scene):
+        raise Unfounded(f"nothing in the message reads as a {kind}")
     if kind is Kind.DECISION:
         _check_decided(ground)
     if kind is Kind.QUESTION and not any(cues.MAY_ASK.search(said(message)) for message in ground.cited):
@@ -28,19 +33,28 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
         # Dialect or English put into standard Chinese shares few words with its source.
         if kind is not Kind.QUESTION or not alone or ground.doubtful:
             raise Unfounded("the cited messages do not say this")
-        ground.repairs.append("uses the speaker's own words, because its wording is not theirs")
-        return own_words(ground.quoted, ground.place)
+        if coverage(claim.text, ground.cited, scene.roster) < _QUESTION_COVERAGE:
+            ground.repairs.append("uses the speaker's own words, because its wording is not theirs")
+            return own_words(ground.quoted, ground.place)
     if kind is Kind.QUESTION:  # its evidence is the list of who asked, so nothing may be added to it
         return _checked(claim.text, unsupported(claim.text, ground.cited, scene.roster), ground, scene, kind)
-    return check_facts(claim.text, ground, scene, kind)
-
-
-def check_facts(text: str, ground: Ground, scene: Scene, kind: Kind | None = None) -> str:
-    """The text if the messages hold its names, numbers, links and times, and otherwise the speaker's own words."""
-    borrowed, missing = scene.support(text, ground.cited)
-    if borrowed and not missing:
+    borrowed, missing = scene.support(claim.text, ground.cited)
+    if not missing:
         ground.cite(borrowed)
-    return _checked(text, missing, ground, scene, kind)
+    return _checked(claim.text, missing, ground, scene, kind)
+
+
+def _could_be(kind: Kind, message: Message, scene: Scene) -> bool:
+    """A weak model lists small talk word for word, which no check of facts would notice."""
+    if kind is Kind.TODO and (scene.namings(message) or find_times(message.text, message.time)):
+        return True
+    return kind not in _MARKS or _MARKS[kind].search(said(message)) is not None
+
+
+def is_sound(text: str, item: Item, ground: Ground, scene: Scene) -> bool:
+    """Whether a new wording of an item, or a remark on it, stays within the cited messages and the item's own."""
+    sources = [*ground.cited, *scene.history(item)]
+    return bool(text) and scene.says(text, sources) and not unsupported(text, sources, scene.roster)
 
 
 def check_answer(text: str, ground: Ground, scene: Scene, asked: list[Message]) -> str:

@@ -15,7 +15,10 @@ OWN_WORDS_CHARS = 60
 
 _FUZZY_QUOTE_CHARS = 6
 _FILLER = re.compile(
-    r"[的了着吗呢吧啊呀哈嘛哦我你您他她们这那是就都也还把被给在和与及并请]|一下|一个|一份|一版|已经|今天|明天|[下本]?周[一二三四五六日]"
+    r"[的了着吗呢吧啊呀哈嘛哦我你您他她们这那是就都也还把被给在和与及并请]|一下|一个|一份|一版|已经|今天|明天"
+    r"|[下本]?周[一二三四五六日]|\d{1,2}月\d{1,2}[日号]"
+    # What a writer adds in turning talk into minutes, whatever the subject.
+    r"|完成|进行|负责|安排|处理|提供|撰写|是否|能否|需要|相关|目前|全员|[为将向由于至]"
 )
 _SENTENCE_END = re.compile(r"[\n;。!]")
 _CLAUSE_END = re.compile(r"[\n;。!,?]|(?<![a-z]) | (?![a-z])")
@@ -69,8 +72,8 @@ def _widened(text: str, place: tuple[int, int], boundary: re.Pattern[str]) -> tu
 
 
 def terms(text: str, roster: Roster) -> set[str]:
-    """What a text is about: its character pairs and Latin words, without names, numbers and filler."""
-    return {token for token in tokens(_content(text, roster)) if len(token) > 1 and not token.isdigit()}
+    """What a text is about: its character pairs, Latin words and long numbers, without names and filler."""
+    return {token for token in tokens(_content(text, roster)) if len(token) > 1 + token.isdigit()}
 
 
 def coverage(text: str, messages: Iterable[Message], roster: Roster) -> float:

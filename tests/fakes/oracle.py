@@ -78,7 +78,9 @@ class Chat:
         def recall(item):
             return max(len(set(tokens(item.text)) & words) for words in talk)
 
-        live = [item for item in ledger.values() if item.status is Status.OPEN and not item.dormant(messages[0].time)]
+        # Answered questions stay too: asked again in other words, one shares no token with its first asking.
+        awake = [item for item in ledger.values() if not item.dormant(messages[0].time)]
+        live = [item for item in awake if item.status in (Status.OPEN, Status.ANSWERED)]
         others = sorted((item for item in ledger.values() if item not in live), key=recall, reverse=True)
         items = live + [item for item in others[:RECALLED] if recall(item) >= 2]
         wanted = {seq for item in items for seq in item.evidence} | {message.reply_to for message in messages}
@@ -155,7 +157,7 @@ class _Sitting:
         closing = {"done": "done", "cancelled": "cancel"}.get(todo["status"]) if len(evidence) > 1 else None
         ending = _ending(evidence, todo) if closing else []
         before = self.new([message for message in evidence if message not in ending])
-        owned = next((message for message in evidence if self.involves(message, todo["owner"])), None)
+        owned = self.owning(evidence, todo)
         dated, words = _deadline(evidence, todo["due"])
         fields = {"owner": todo["owner"]} if owned in before else {}
         fields |= {"due": words} if dated in before else {}
@@ -179,7 +181,7 @@ class _Sitting:
             return
         if name := self.name(kind, entry["evidence"], entry["text"], entry.get("key", [""])):
             self.add("note", name, self.new(evidence), entry["text"])
-        elif kind is Kind.DECISION or self.new(evidence[-1:]):
+        elif kind is Kind.DECISION or len({m.author for m in evidence if m.seq <= self.new(evidence)[-1].seq}) > 1:
             shown = [message for message in evidence if message.id in self.numbers]
             self.add(kind.value, None, shown, entry["text"], text=entry["text"])
 
@@ -200,9 +202,15 @@ class _Sitting:
     def new(self, messages):
         return [message for message in messages if message.id in self.unread]
 
-    def involves(self, message, name):
-        named = (member.name for naming in self.chat.roster.find(message.text) for member in naming.members)
-        return name == message.sender or name in named
+    def owning(self, evidence, todo):
+        """The first message that names the final owner beside the task, or is theirs and hands it to nobody."""
+        for message in evidence:
+            lines = [line for line in message.text.splitlines() if any(key in line for key in todo["key"])]
+            namings = self.chat.roster.find("\n".join(lines) or message.text)
+            named = {member.name for naming in namings for member in naming.members}
+            if todo["owner"] in named or (todo["owner"] == message.sender and not any(n.at for n in namings)):
+                return message
+        return next((message for message in evidence if message.sender == todo["owner"]), None)
 
     def name(self, kind, ids, text, keys):
         """The id of the settled item that stands for this gold entry. Code maps provisional ones by itself."""
@@ -251,3 +259,32 @@ def _clauses(text):
 
 def _shared(a, b):
     return len(set(tokens(plain(a))) & set(tokens(plain(b))))
+
+
+def recorded(chat):
+    """A large model's own reply to the whole chat in one prompt, written without sight of gold. None for most chats."""
+    path = TUNING.parent / "replies" / f"{chat.name}.json"
+    return path.read_text("utf-8") if path.exists() else None
+
+
+def as_minutes(chat, steps):
+    """The ledger in the form that bot.evaluation scores."""
+
+    def ids(seqs):
+        return [chat.messages[seq - 1].id for seq in seqs]
+
+    minutes = {f"{kind}s": [] for kind in Kind}
+    for item in fold(steps).values():
+        if item.status not in (Status.WITHDRAWN, Status.OVERTURNED, Status.SETTLED):
+            minutes[f"{item.kind}s"].append(
+                {
+                    "task" if item.kind is Kind.TODO else "text": item.text,
+                    "owner": chat.roster.name(item.owner),
+                    "due": item.due.iso if item.due else None,
+                    "status": item.status.value,
+                    "evidence": ids(item.evidence),
+                    "asked": ids(item.asked),
+                    "answers": ids(item.answers),
+                }
+            )
+    return minutes
