@@ -63,7 +63,7 @@ class Clause:
         if before == "I" and self.is_object(i - 1):  # 给我对一下: 我 is an object
             return 0.5
         weight = 1.5 if not before else 4 if before in "TIYPQMSLWA" else 2 if before in "NHXUOJ" else 0
-        weight += self.shape[i - 1 : i] == "D"
+        weight += (self.shape[i - 1 : i] == "D") + 2 * (weight == 4 and self.words[i].plain in verbs.CAUSING)
         if tag != "V":
             return weight + 2 if weight or tag != "G" else 1
         return weight + (1.75 if after[:1] in ("C", "m", "E") else 1 if after[:1] in ("", "Z", "I", "N", "Y") else 0)
@@ -87,10 +87,16 @@ class Clause:
         """The shape of what comes before the predicate."""
         return self.shape[: self.lead]
 
+    @property
+    def is_noun_phrase(self) -> bool:
+        return self.lead is None and bool(self.terms) and not self.shape.strip("xVgKR|")
+
     @cached_property
     def times(self) -> list[TimeSpan]:
         """Its times, but for those that only describe a thing, as in 明天的会."""
-        return [word.time for i, word in enumerate(self.words) if word.time and self.shape[i + 1 : i + 2] != "K"]
+        return [
+            word.time for i, word in enumerate(self.words) if word.time and self.shape[i + 1 : i + 2] not in ("K", "R")
+        ]
 
     @cached_property
     def deadline(self) -> TimeSpan | None:
@@ -123,10 +129,10 @@ class Clause:
     @cached_property
     def past(self) -> bool:
         """Whether it tells of something that has happened."""
-        if self.times and self.deadline is None:
-            return True
         if self.prospective:
             return False
+        if self.times and self.deadline is None:
+            return True
         after = self.shape[self.head :] if self.head is not None else self.shape
         return "H" in self.shape or "E" in after or re.search("完毕|过$|的$", self.plain) is not None
 

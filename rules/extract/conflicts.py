@@ -27,22 +27,23 @@ class _Claim:
 
 
 def hear_conflict(line: Line, book: Book) -> bool:
-    """True if the line opens, continues or settles a conflict."""
+    """True if the line opens or settles a conflict."""
     claims = list(_claims(line))
     if item := _standing(line, book):
         if _settles(line, item, book):
             book.record(item, Action.SETTLED, line, text=wording.said(line))
             return True
-        if _values(claims) & _sides(item, book):
+        parties = {old.author for old in map(book.line, item.created.evidence) if old}
+        if line.author in parties and _values(claims) & _sides(item, book):
             book.record(item, Action.NOTED, line)
-            return True
+            return False
     if (
         not claims
         or line.joking
         or line.idle
         or line.agrees
         or line.has(cues.CORRECTING)
-        or book.citing(line, Kind.TODO)
+        or (book.citing(line, Kind.TODO) and not line.has(cues.CONTRADICTING))
     ):
         return False
     if any(cue.search(line.plain) for cue in (cues.DECIDING, cues.CHANGING, cues.ASKING_LEAVE, cues.SUPPOSING)):
@@ -80,11 +81,11 @@ def _values(claims: list[_Claim]) -> set[tuple[str, float]]:
 
 def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_Claim, _Claim] | None:
     """The two claims that cannot both hold, if the lines are about one thing."""
-    if old.joking or old.idle or old.has(cues.ASKING_LEAVE):
+    if old.joking or old.idle or old.clauses[-1:] and old.clauses[-1].asks or old.has(cues.ASKING_LEAVE):
         return None
     theirs = [claim for claim in _claims(old) if "X" not in claim.clause.shape]
     shared = len({term for term in old.terms & line.terms if not term[0].isdigit()})
-    echoing = bool({claim.value for claim in theirs} & {claim.value for claim in claims})
+    echoing = any(term.isdigit() for term in old.terms & line.terms)
     flat = direct and (line.has(cues.CONTRADICTING) or (echoing and bool(re.search("什么|啥|怎么|哪|不", line.plain))))
     if not flat and not (line.has(cues.OBJECTING) and shared >= (1 if direct else 2)):
         return None

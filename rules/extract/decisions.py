@@ -8,8 +8,10 @@ from rules.extract import wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
+from rules.extract.todos import differ
 from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
+from rules.times import find_times
 
 _FRAME = re.compile(
     r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|就?定了|[定立]个规矩|定死了|说定了|就这[么样][定办]了?|结论|我批了|各位|大家|注意|通知|听.{1,3}的)$"
@@ -105,17 +107,17 @@ def _approved(line: Line, book: Book) -> Line | None:
 def _from_subject(clauses: list[Clause], core: Sequence[Clause]) -> list[Clause]:
     """Without the reasons that lead up to a decision, if it names its own subject."""
     first = next((i for i, clause in enumerate(clauses) if clause in core), 0)
-    named = (
-        first < len(clauses)
-        and re.match("[JRD]*[xVg]{2}", clauses[first].shape)
-        and not re.match("之前|原", clauses[first].plain)
-    )
-    return clauses[first:] if named else clauses[max(0, first - 2) :]
+    if not clauses or (re.match("[JRD]*[xg][xVg]", clauses[first].shape) and len(clauses[first].terms) > 1):
+        return clauses[first:]
+    about = [clause for clause in clauses[:first] if clause.plain.startswith("关于")]
+    return (about or clauses[max(0, first - 2) : first]) + clauses[first:]
 
 
 def _background(line: Line, book: Book) -> Line | None:
-    earlier = (old for old in book.before(line, 3, timedelta(hours=1)) if len(old.terms) > 1 and not old.idle)
-    return book.parent(line) or next(earlier, None)
+    """The message that says what a bare 就这么定 is about."""
+    earlier = (old for old in book.before(line, 2, timedelta(hours=1)) if len(old.terms) > 1 and not old.idle)
+    source = book.parent(line) or next(earlier, None)
+    return None if any(book.citing(source, kind) for kind in (Kind.DECISION, Kind.TODO)) else source
 
 
 def _with_source(text: str, source: Line, approved: bool) -> str:
@@ -131,15 +133,17 @@ def _with_source(text: str, source: Line, approved: bool) -> str:
 
 
 def _earlier(terms: frozenset[str], line: Line, book: Book) -> Item | None:
-    """The standing decision on the same subject."""
-    changing = line.has(cues.REVOKING) or line.has(cues.CHANGING) or line.has(cues.CALLING_OFF)
-    for match in book.search(Kind.DECISION, terms, line.time):
+    """The standing decision on the same subject. A new date replaces a decision that has a date."""
+    changing = line.has(cues.CHANGING) or line.has(cues.CALLING_OFF)
+    dated = any(clause.times for clause in line.clauses)
+    rivals = []
+    for match in book.search(Kind.DECISION, terms, line.time)[:8]:
         own = book.parser.terms(match.item.text)
         common = len(own & terms)
         enough = 1 if line.has(cues.REVOKING) else 2 if changing else max(2, 0.6 * min(len(own), len(terms)))
-        if match.item.status is Status.OPEN and common >= enough:
-            return match.item
-    return None
+        if match.item.status is Status.OPEN and common >= enough and not differ(own, terms):
+            rivals.append((common + 0.5 * (dated == bool(find_times(match.item.text, line.time))), match.item))
+    return max(rivals, key=lambda rival: rival[0])[1] if rivals else None
 
 
 def _restates(text: str, earlier: Item, book: Book) -> bool:

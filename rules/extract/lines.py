@@ -108,7 +108,7 @@ class Parser:
     def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
         self._roster = roster
         terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
-        self.glossary = re.compile("|".join(map(re.escape, terms)) or "(?!)")
+        self.glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
 
     def line(self, message: Message) -> Line:
         whole = plain(message.text)
@@ -142,6 +142,10 @@ class Parser:
             if text[naming.start].strip():
                 known[naming.start] = name_word(text, naming)
         return known
+
+
+def _term_pattern(term: str) -> str:
+    return f"(?<![a-z]){re.escape(term)}(?![a-z])" if term.isascii() else re.escape(term)
 
 
 def _clauses(words: Sequence[Word], text: str, time: datetime, marks: set[int]) -> Iterator[Clause]:
@@ -191,13 +195,12 @@ def _cut_run_on(run: Sequence[Word]) -> Iterator[tuple[Word, ...]]:
 
 def _breaks(before: str, after: str) -> bool:
     last = before[-1]
-    if after[0] not in "JIYNTDSP":
+    if after[0] not in "JIYNWTDSPL":
         return False
-    if after[0] == "J":
-        return True
-    if last in "EZ" and len(after) > 1 and len(before) > 1:
+    if after[0] == "J" or (last in "EZ" and len(after) > 1 and len(before) > 1):
         return True
     if after[0] == "T":
-        return last not in "TMXcDGVC" and after[1:2] not in ("K", "") and bool(re.search("T.{0,8}V|VC", before))
-    subject = re.match("[IYN][TMSLBPD]|[IY]V", after)
+        complete = re.search("T.{0,8}V|VC|XV", before) and (last != "C" or "X" in before)
+        return last not in "TMXcDGV" and after[1:2] not in ("K", "") and bool(complete)
+    subject = re.match("[IYNW][TMSLBPD]|[IY]V", after)
     return bool(subject and last not in "GPVNTQKB|" and re.search("[cEX]|[TIYPML]V|VC", before))

@@ -57,7 +57,10 @@ def requests_in(line: Line, book: Book) -> list[Request]:
         current = drafts[-1] if drafts and drafts[-1].actor == actor else None
         if clause.listed and passed_on and clause.plain in passed_on.plain and line.author not in actor.members:
             continue
-        if current and current.continued_by(clause):
+        if current and current.is_background_to(clause):
+            drafts.pop()
+            current = None
+        if current and current.continued_by(clause, line.clauses[i - 1]):
             current.clauses.append(clause)
         elif _is_prospect(clause, actor):
             drafts.append(_Draft(actor, [clause], line.clauses[max(0, i - 3) : i], bool(current)))
@@ -89,24 +92,35 @@ class _Draft:
         spans = [clause.deadline for clause in (*self.clauses, *ahead) if clause.deadline]
         return next((span for span in spans if span.deadline), spans[0] if spans else None)
 
-    def continued_by(self, clause: Clause) -> bool:
+    def is_background_to(self, clause: Clause) -> bool:
+        """Whether what looked like a task only describes the matter, and this clause is the request."""
+        first = self.clauses[0]
+        plain = len(self.clauses) == 1 and not first.deadline and not re.search("[PQYILBSCm]", first.shape)
+        return (
+            plain and not first.listed and bool(re.search("[PQY]", clause.front)) and _is_prospect(clause, self.actor)
+        )
+
+    def continued_by(self, clause: Clause, previous: Clause) -> bool:
         """Whether the clause adds a deadline or a next move to this task, and is no task of its own."""
         first = self.clauses[0]
         if len(self.clauses) > 3 or (clause.sentence != first.sentence and (clause.listed or not _only_time(clause))):
             return False
-        if _only_time(clause):
+        limit = clause.deadline is not None and clause.deadline.deadline and clause.shape[0] == "T"
+        if _only_time(clause) or (limit and self.due is None and not wording.topic_of(clause)):
             return True
         if not _is_prospect(clause, self.actor) or re.search("另外|还有|顺便|同时|也", clause.plain):
             return False
         if clause.lead is None:
             return clause.deadline is not None and self.due is None
-        if first.lead is None and not wording.topic_of(clause) or not wording.own_object(clause):
-            return True
+        if not wording.own_object(clause):
+            return previous in self.clauses or self.due is None or not previous.terms
         if not wording.own_object(first):
             return True
+        if wording.topic_of(clause):
+            return False
         if clause.deadline:
-            return not wording.topic_of(clause) and (self.due is None or self.due.day == clause.deadline.day)
-        return not wording.topic_of(clause) and "B" not in clause.shape
+            return self.due is None or self.due.day == clause.deadline.day
+        return first.lead is None or "B" not in clause.shape
 
     def request(self, line: Line, book: Book) -> Request | None:
         first, due = self.clauses[0], self.due
@@ -121,7 +135,8 @@ class _Draft:
         thing = wording.thing_in(line, self.clauses[: self.clauses.index(main)]) or wording.thing_in(line, earlier)
         if main is not first and first.lead is None:
             thing = line.spell(wording.topic_of(first)) or thing
-        worded = wording.own_object(main) or thing
+        self_explaining = first.listed or any(word.tag == "V" for word in main.words[(main.head or 0) + 1 :])
+        worded = wording.own_object(main) or thing or self_explaining
         text = wording.task(line, main, thing, book.roster.name(line.author) or "") if worded else ""
         if main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
             text = f"{wording.task(line, acts[0], thing, '')}，{text}"
@@ -144,8 +159,13 @@ class _Draft:
         light = main.verb in verbs.LIGHT
         if line.idle and (due is None or role is not Role.NAMED or first.listed):
             return 0
-        if role is not Role.NAMED and ((light and due is None) or line.has(cues.RULE)):
+        standing = any(
+            cues.RULE.search(c.plain) for c in (*self.clauses, *self.earlier) if "X" not in c.shape or c is first
+        )
+        if (standing and not (due and due.deadline)) or (role is not Role.NAMED and light and due is None):
             return 0
+        if "M" in first.front and first.words[0].plain == "可以" and due is None:
+            return 0  # leave, not a request
         taking = bool(re.search("[NIYW][DMT]*L|W.{0,3}[SL]", front)) or first.verb in ("负责", "牵头", "执笔", "跟进")
         if main.lead is None and not taking:
             return self._verbless_signs(line, due)
@@ -155,6 +175,8 @@ class _Draft:
         match role:
             case Role.SPEAKER:
                 signs += 1 + 2 * ("S" in front) + bool(re.search("ID*$", first.front))
+                if "I" not in front and any(c.past for c in self.earlier):
+                    return 0  # a progress report, and what comes next
                 return signs if "I" in front or (due and not wording.topic_of(first)) else 0
             case Role.NAMED:
                 signs += 1 + 2 * ("P" in front) + bool(re.search("[QMS]", front)) + ("Y" in front) + ("Q" in front)
@@ -164,7 +186,8 @@ class _Draft:
                     signs + 1 + bool(re.search("[PS]", front)) * 2 if due or (re.search("[PS]", front) and brief) else 0
                 )
             case Role.ANYBODY:
-                return 0 if main.verb in verbs.DELIVERING and not due else signs + 1 + bool(re.search("[MP]", front))
+                seeking = re.search("[LSMPQ]", front) and (due or main.verb not in verbs.DELIVERING)
+                return signs + 1 + bool(re.search("[MPS]", front)) if seeking or (brief and due) else 0
         if "Y" in front and self.actor.members:
             return signs + 1 + 2 * ("P" in front)
         # With no subject, only the shape of an order tells it from a notice or a plan.
@@ -284,16 +307,16 @@ def _named(line: Line, words: Sequence[Word]) -> Actor:
 
 
 def _closing_call(line: Line, clauses: Sequence[Clause], at_only: bool) -> Actor | None:
-    """The names that follow a task instead of leading it, if no other subject comes first."""
+    """The names that follow a task instead of leading it."""
     names: list[Word] = []
-    for clause in clauses:
-        found = re.search("(?<![GV])N(?:[G|]?N)*(?=T?\\|?$)", clause.shape)
-        words = clause.words[found.start() : found.end()] if found else ()
-        if words and clause is not clauses[0] or (found and found.start()):
-            names.extend(word for word in words if word.naming and (word.naming.at or not at_only))
-        elif not names and "N" in clause.front[:1]:
-            return None
-    return _named(line, names) if names else None
+    for clause in reversed(clauses):
+        found = re.search("N(?:[G|]?N)*(?=T?\\|?$)", clause.shape)
+        if found and not clause.is_object(found.start()) and (found.start() or clause is not clauses[0]):
+            names[:0] = [w for w in clause.words[found.start() :] if w.naming and (w.naming.at or not at_only)]
+        if clause.terms and not _only_time(clause):
+            break
+    led = "N" in clauses[0].front[:2] if clauses else True
+    return _named(line, names) if names and not led else None
 
 
 def _partner(line: Line, book: Book) -> tuple[int, ...]:

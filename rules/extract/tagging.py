@@ -79,6 +79,8 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
             return "C"
         if before.tag in "TM" and word.plain in ("出来", "完", "到位", "到") and after in "|Z":
             return "V"
+    if word.plain == "不" and before.tag in "VC" and after == "|":  # 能给不 asks
+        return "Z"
     if word.plain in ("来", "去") and before.tag in "VC" and after in "|ZE":
         return "C"
     if word.tag == "G" and word.plain in _VERBS and not _leads_phrase(following):

@@ -51,7 +51,7 @@ def _asking_lines(line: Line, book: Book) -> list[Line]:
 
 
 def _refuses(line: Line) -> bool:
-    refusal = any(cues.REFUSING.search(clause.plain) for clause in line.clauses[:3])
+    refusal = any(cues.REFUSING.search(clause.plain) or "VXE" in clause.shape for clause in line.clauses[:3])
     return (refusal and not line.agrees and _promised(line) is None) or (line.has(cues.RETORT) and not line.agrees)
 
 
@@ -149,7 +149,7 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
     for request in requests_in(line, book):
         if not request.sure or request.clause in spent or request.clauses[0] in spent:
             continue
-        responding = request.actor.role is Role.SPEAKER and book.citing(line, Kind.TODO) and not spent
+        responding = request.actor.role is Role.SPEAKER and book.citing(line, Kind.TODO)
         if responding and not (wording.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
             continue
         text = request.text or _borrowed(request, line, book)
@@ -209,9 +209,10 @@ _MARKS = [
 
 
 def _antecedent(line: Line, book: Book) -> Line | None:
-    """The message that names the object of a task that has none."""
-    earlier = (old for old in book.before(line, 3, timedelta(minutes=45)) if old.terms and not old.idle)
-    return book.parent(line) or next(earlier, None)
+    """The message that names the object of a task that has none. A file is the likeliest object."""
+    earlier = [old for old in book.before(line, 3, timedelta(minutes=45)) if old.terms and not old.idle]
+    files = [old for old in earlier if old.file and old.author == line.author]
+    return book.parent(line) or next(iter(files + earlier), None)
 
 
 def _borrowed(request: Request, line: Line, book: Book) -> str:

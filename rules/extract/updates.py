@@ -13,7 +13,11 @@ from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
 from rules.times import TimeSpan, as_due
 
-_ANY_WORK = verbs.GENERAL | verbs.DELIVERING | {"写", "改", "传", "上传", "更新", "整理", "上线", "放"}
+_ANY_WORK = (
+    verbs.GENERAL
+    | verbs.DELIVERING
+    | {"写", "改", "传", "上传", "更新", "整理", "上线", "放", "fix", "merge", "send", "update"}
+)
 """Verbs that can report the end of a task whatever its own verb was."""
 
 
@@ -22,8 +26,8 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
     news = _News(line, book)
     news.hear_verdict()
     for i, clause in enumerate(line.clauses):
-        if clause not in news.spent and not cues.SUPPOSING.search(clause.plain):
-            near = [c for c in line.clauses[max(0, i - 3) : i] if not clause.listed or c.sentence == clause.sentence]
+        near = [c for c in line.clauses[max(0, i - 3) : i] if not clause.listed or c.sentence == clause.sentence]
+        if clause not in news.spent and not any(cues.SUPPOSING.search(c.plain) for c in (*near[-1:], clause)):
             for hear in (news.cancellation, news.handover, news.relapse, news.postponement, news.completion):
                 if hear(clause, near, line.clauses[i + 1 : i + 4]):
                     news.spent.add(clause)
@@ -80,7 +84,9 @@ class _News:
                 plea = item.doubt
                 if not plea or plea.action is not Action.DUE_MOVED or plea.by == line.author:
                     continue
-                if not (parent or self._involved(item) or line.author in old.named or old is self.book.recent[-1]):
+                if line.joking or not (
+                    parent or self._involved(item) or line.author in old.named or old is self.book.recent[-1]
+                ):
                     continue
                 offer = next((c for c in line.clauses if c.deadline and "X" not in c.shape and len(c.terms) < 3), None)
                 if offer and offer.deadline:
@@ -116,7 +122,7 @@ class _News:
         if heir is None or clause.negated or (clause.past and not re.search("[交转]给", clause.plain)):
             return False
         explicit = re.search("交给|转给|转交|移交|转请|改由|接|替|顶|换", clause.plain)
-        item = self._about(clause, near if explicit or len(_things(clause)) <= 1 else ())
+        item = self._about(clause, near if len(_things(clause)) <= 1 else (), focus=len(_things(clause)) == 0)
         if item is None or item.owner == heir or for_everybody(item, self.book) or self.line.seq in item.evidence:
             return False
         own = self.book.parser.terms(item.text)
@@ -151,7 +157,7 @@ class _News:
         pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
         if span is None or not (moved or unable or pleading) or clause.past:
             return False
-        item = self._about(clause, near) or self._just_named()
+        item = self._about(clause, near, focus=bool(moved or pleading)) or self._just_named() or self._due_then(span)
         if item is None or not (self._involved(item) or item.owner in self.line.named or item.owner is None):
             return False
         if item.steps[-1].action is Action.DUE_MOVED and self.line.seq in item.steps[-1].evidence:
@@ -160,13 +166,19 @@ class _News:
         owner = self.line.author == item.owner
         foreign = len(_things(clause) - own)
         if foreign > (
-            6 if owner and (pleading or (moved and unable)) else 4 if moved and (own & self.line.terms) else 1
+            6 if owner and (pleading or (moved and unable)) else 6 if moved and (own & self.line.terms) else 1
         ):
             return False
         if not owner and not moved and foreign:
             return False
         self._move(item, span, sure=not pleading)
         return True
+
+    def _due_then(self, offered: TimeSpan) -> Item | None:
+        """The speaker's one todo that is due at a time which the line rules out."""
+        days = {as_due(span).day for clause in self.line.clauses for span in clause.times if span is not offered}
+        mine = [item for item in self.book.owned(self.line.author, self.line.time) if item.due and item.due.day in days]
+        return mine[0] if len(mine) == 1 and self.line.has(cues.UNABLE) else None
 
     def _just_named(self) -> Item | None:
         """The todo that an earlier clause of this line had news of."""
@@ -177,9 +189,14 @@ class _News:
             self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=not sure)
 
     def completion(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        if clause.asks or clause.prospective or re.search("X(?!.{3})|X.{0,3}[VE]", clause.shape) or self.line.joking:
+        if (
+            clause.asks
+            or clause.prospective
+            or re.search("X", clause.shape[: clause.shape.find("E") + 1 or None])
+            or self.line.joking
+        ):
             return False
-        if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H", clause.shape))):
+        if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H(?!VC$)", clause.shape))):
             return False
         item = self._finished(clause, near)
         if item is None or self.line.seq in item.created.evidence:
@@ -213,9 +230,7 @@ class _News:
                 repeats or plainly or "收到" in clause.plain
             ):
                 return item
-        return self._finished_unnamed(
-            clause, bare=not things and not borrowed and (plainly or clause.verb in _ANY_WORK)
-        )
+        return self._finished_unnamed(clause, bare=not borrowed and _is_bare(clause))
 
     def _finished_unnamed(self, clause: Clause, bare: bool) -> Item | None:
         """The speaker's own todo, told by its verb alone (寄了), or by the talk (搞定)."""
@@ -227,11 +242,11 @@ class _News:
             and not focus
         ):
             return None  # more words on what was just finished
-        if len(_things(clause)) > 1:
+        if len(_things(clause)) > 1 or (_things(clause) and "VC" not in clause.shape):
             return next((item for item in same_verb if item in focus), None)
         if same_verb:
             return max(same_verb, key=lambda item: (item in focus, item.touched))
-        if bare and (len(focus) == 1 or (len(mine) == 1 and not self._answers_other())):
+        if bare and (len(focus) == 1 or (len(mine) == 1 and len(self.line.terms) <= 3 and not self._answers_other())):
             return (focus or mine)[0]
         return None
 
@@ -259,7 +274,10 @@ class _News:
         line = self.line
         if not (line.file or line.link or line.has(cues.PRESENTING)) or self.book.citing(line, Kind.TODO) or line.asks:
             return
-        if line.has(cues.UNFINISHED) or any(c.prospective for c in line.clauses if not line.file):
+        just_said = [old for old in self.book.before(line, 1, timedelta(minutes=5)) if old.author == line.author]
+        if any(said.has(cues.UNFINISHED) for said in (line, *just_said)) or any(
+            c.prospective for c in line.clauses if not line.file
+        ):
             return
         mine = [m.item for m in self._matches(line.terms) if m.item.owner == line.author and m.shared >= 1]
         if not mine and (line.file or line.link) and (self.book.parent(line) or not line.terms):
@@ -274,6 +292,12 @@ def _things(clause: Clause) -> frozenset[str]:
     return frozenset(
         term for term in clause.terms if not set(term) & set(clause.verb) or term.isascii() != clause.verb.isascii()
     )
+
+
+def _is_bare(clause: Clause) -> bool:
+    """Whether a clause says that something is finished, and nothing else."""
+    finishing = clause.verb in _ANY_WORK or "VCE" in clause.shape or re.search("搞|完|好|妥|done|ok", clause.plain)
+    return bool(finishing) and not _things(clause) and not re.search("[gO]|G[^I]", clause.shape)
 
 
 def _in_person(clause: Clause, item: Item) -> bool:

@@ -33,12 +33,13 @@ _PLAINER = {
 _RESULT = {"好": "好", "掉": "掉", "完": "完", "上": "上", "齐": "齐", "回来": "回", "出来": "出", "清": "清"}
 _EDGE = "TIYAWOUPQMSDLJZRKEHcmX|"
 _EMPTY = verbs.GENERAL | {"给", "完", "出来"}
+_CHAINED = {verb for verb in verbs.SPECIFIC if len(verb) > 1} | verbs.CAUSING
 _BRIEF = verbs.BRIEFLY | {"下"}
-_WANTING = ("要", "需要", "缺", "少", "差", "剩", "还要")
+_WANTING = ("要", "需要", "缺", "少", "差", "还要")
 _WHEN = ("前", "后", "之前", "之后", "以后", "时", "时候")
 _NOUN_PHRASE = re.compile(r"(?:TK?)?[xg](?:[xVga|]|[MCc]?K(?=[xVg])|G(?=x))*|V[xVg](?:[xVga|]|[MCc]?K(?=[xVg]))*")
 _QUANTITY = re.compile(
-    r"(?<![\d.])(?:\d{1,6}|[一两二三四五六七八九十百千几半]{1,6})多?[个件台套箱吨米份张条版块片桶批题页]"
+    r"(?<![\d.])(?:\d{1,6}|[一两二三四五六七八九十百千几半]{1,6})多?(?:公斤|[个件台套箱吨米份张条版块片桶批题页])"
 )
 
 
@@ -117,8 +118,17 @@ def topic_of(clause: Clause) -> list[Word]:
             pieces.append([])
         elif not (word.plain in ("于", "在", "想") and shape[i + 1 : i + 2] in ("T", "N", "Q", "V")):
             pieces[-1].append(word)
-    things = (_stripped(piece, keep_first="T") for piece in pieces)
-    return next((words for words in things if _size(words) > 1 and words[-1].plain not in _WHEN), [])
+    things = (_stripped(_before_when(piece), keep_first="T") for piece in pieces)
+    return next((words for words in things if _size(words) > 1), [])
+
+
+def _before_when(words: list[Word]) -> list[Word]:
+    """Without an event that serves as a time: 上线前, 签了以后."""
+    words = _stripped(words, keep_first="TV")
+    if not words or words[-1].plain not in _WHEN:
+        return words
+    event = 2 if len(words) > 1 and len(words[-2].plain) > 1 else 3
+    return words[:-event]
 
 
 def own_object(clause: Clause) -> bool:
@@ -126,19 +136,24 @@ def own_object(clause: Clause) -> bool:
     if clause.lead is None:
         return bool(topic_of(clause))
     rest = [word for i, word in enumerate(clause.words) if i >= clause.lead and i != clause.head]
+    rest = [word for word in rest if word.plain != "人" and not (word.tag == "V" and word.plain in _CHAINED)]
     return bool(_size(rest) > (clause.verb in verbs.DELIVERING) or topic_of(clause))
 
 
 def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     """A verb-object phrase. `thing` is the object, for a clause that has none."""
     if clause.lead is None or clause.head is None:
-        return shorten(line.spell(topic_of(clause)) or thing, LONGEST_TASK)
+        words = [word for i, word in enumerate(clause.words) if word.tag not in "NIYL" and not _is_padding(clause, i)]
+        return shorten(line.spell(_stripped(words, keep_first="T")) if topic_of(clause) else thing, LONGEST_TASK)
     verb, fronted = clause.words[clause.head], topic_of(clause)
     middle, tail = _kept(clause, clause.lead, clause.head), _kept(clause, clause.head + 1, len(clause.words))
     if middle and middle[0].tag == "B" and not re.search("[GN]", shape_of(middle)):
         fronted += _stripped([word for word in middle[1:] if word.tag != "a"], keep_first="T")
         middle = [word for word in middle if word.tag == "a"]
-    topic = line.spell(fronted)
+    waiting = fronted and fronted[0].plain == "等" and "B" in clause.shape
+    topic = line.spell(fronted[len(topic_of(clause)) :] if waiting else fronted)
+    if topic and (heading := _heading(line, clause)):
+        topic = heading + topic
     placed = re.match("[CL]*G|C?[INO]|[CL]+[xg]", shape_of(tail)) or verb.plain.endswith("给")
     if not topic and (not own_object(clause) or (placed and "V" not in shape_of(tail) and tail and tail[0].tag == "L")):
         topic = thing
@@ -146,6 +161,8 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     before, after = _spell(line, middle, names), _spell(line, tail, names)
     if not topic:
         text = before + line.spell([verb]) + _to(verb, tail) + after
+    elif fronted and not tail and not middle and fronted[-1].end == verb.start and len(verb.plain) > 1:
+        text = topic + line.spell([verb])  # 样品送检 is a name for the work as it stands
     elif _is_action(fronted):
         text = topic + (
             "" if verb.plain in _EMPTY and not _size(tail) else before + line.spell([verb]) + _to(verb, tail) + after
@@ -156,6 +173,15 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     else:
         text = "把" * bool(placed) + topic + before + line.spell([verb]) + _to(verb, tail) + after
     return shorten(text, LONGEST_TASK)
+
+
+def _heading(line: Line, clause: Clause) -> str:
+    """A bare noun phrase just before the clause, which says whose or which its object is."""
+    earlier = line.clauses[: line.clauses.index(clause)][-1:]
+    fits = (
+        earlier and earlier[0].is_noun_phrase and earlier[0].sentence == clause.sentence and len(earlier[0].plain) <= 16
+    )
+    return line.spell(earlier[0].words) if fits and not earlier[0].terms & clause.terms else ""
 
 
 def _is_action(words: Sequence[Word]) -> bool:
@@ -173,7 +199,7 @@ def _to(verb: Word, tail: Sequence[Word]) -> str:
 def _party(line: Line, clause: Clause) -> str:
     """Who 他们 is: the name that opens the message."""
     first = line.clauses[0]
-    found = re.match("[NJ]*(x{2,6}|g)(?![xK])", first.shape) if first is not clause else None
+    found = re.match("[NJ]*(x{2,6}|g|x(?=[RV]))(?!x)", first.shape) if first is not clause else None
     return line.spell(first.words[found.start(1) : found.end(1)]) if found else "对方"
 
 
@@ -194,6 +220,7 @@ def _kept(clause: Clause, start: int, end: int) -> list[Word]:
         elif i and word.tag == "V" and word.plain == clause.words[i - 1].plain:
             continue
         elif word.tag in "Xc" and kept and word.plain != "在" and end == len(clause.words):
+            kept = kept[:-1] if word.tag == "X" and kept[-1].tag == "V" else kept
             break  # the reason for the task, run on without a comma
         elif not _is_padding(clause, i):
             kept.append(word)
