@@ -3,14 +3,18 @@
 import math
 import re
 
+from rules.script import plain
+
 _HAN = re.compile(r"[\u4e00-\u9fff]")
-_WORD = re.compile(r"[A-Za-z]{1,4}")
+_WORD = re.compile(r" ?[A-Za-z]{1,6}")
 
 
 def estimate_tokens(text: str) -> int:
     """A little above what Qwen's tokenizer counts for Chinese chat, so that a prompt within budget really fits."""
-    rest, han = _HAN.subn("", text)
+    han = "".join(_HAN.findall(text))
+    traditional = sum(map(str.__ne__, han, plain(han)))
+    rest = _HAN.sub("", text)
     rest, words = _WORD.subn("", rest)
     # Each digit is a token of its own, and an emoji takes up to three.
     emoji = sum(char > "\uffff" for char in rest)
-    return math.ceil(0.8 * han + words + len(rest) + 2 * emoji)
+    return math.ceil(0.78 * len(han) + 0.6 * traditional + words + len(rest) + 2 * emoji)

@@ -24,18 +24,28 @@ def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) 
         raise Unfounded("the message only acknowledges")
     if ground.cause.seq in item.created.evidence and not cues.FINISHES.search(words):
         raise Unfounded("the message is the one that set the task")
-    if cues.ASKS.search(words) and not any(_confirms(said(message)) for message in ground.replies):
-        raise Unfounded("the message is a question")
-    if cues.UNFINISHED.search(words):
-        raise Unfounded("the message says that it is not finished")
-    if _lies_ahead(words, ground):
-        raise Unfounded("the message is about work still to come")
+    if not any(map(_reports, clauses(words))):  # 发了，看下行不行？ is a report, whatever follows it
+        _refute(words, ground)
     if cues.HEDGES.search(words if ground.quoted.author == item.owner else ground.sentence):
         ground.doubt("the report is hedged")
     elif any(_holds_back(part, item, scene) for part in clauses(text)):
         ground.doubt("part of the work remains")
     _check_finisher(item, ground, scene, reports)
     _check_rivals(item, ground, scene, items)
+
+
+def _reports(part: str) -> bool:
+    vetoes = (cues.ASKS, cues.UNFINISHED, cues.INTENDS)
+    return cues.FINISHES.search(part) is not None and not any(veto.search(part) for veto in vetoes)
+
+
+def _refute(words: str, ground: Ground) -> None:
+    if cues.ASKS.search(words) and not any(_confirms(said(message)) for message in ground.replies):
+        raise Unfounded("the message is a question")
+    if cues.UNFINISHED.search(words):
+        raise Unfounded("the message says that it is not finished")
+    if _lies_ahead(words, ground):
+        raise Unfounded("the message is about work still to come")
 
 
 def _check_finisher(item: Item, ground: Ground, scene: Scene, reports: list[str]) -> None:
@@ -140,7 +150,7 @@ def _confirms(reply: str) -> bool:
 
 
 def _lies_ahead(words: str, ground: Ground) -> bool:
-    past = (part for part in clauses(words) if "了" in part or cues.FINISHES.search(part))
+    past = (part for part in clauses(words) if "了" in part)
     if any(not cues.INTENDS.search(part) for part in past) or said(ground.quoted).startswith("["):
         return False
     now = ground.quoted.time

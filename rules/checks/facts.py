@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rules.checks.names import loosely
 from rules.checks.numbers import Number, find_numbers
@@ -26,6 +26,8 @@ _OUTSIDER = re.compile(
 _WEEKDAY = re.compile(r"(?:周|星期|礼拜)([一二三四五六日天])")
 _NAMES_A_DAY = re.compile(r"[周月号日天节年明今昨/.-]|星期|礼拜")
 _CLOCK = re.compile(r"(?<!\d)(\d{1,2}):(\d\d)")
+# One message is weighed for many claims.
+_times_in = lru_cache(maxsize=512)(find_times)
 
 
 def unsupported(text: str, messages: Iterable[Message], roster: Roster) -> list[str]:
@@ -79,7 +81,7 @@ class Sources:
         verdicts: dict[tuple[int, int], bool] = {}
         moments = {message.time.date(): message.time for message in self._messages}
         for now in moments.values() or [datetime(2000, 1, 1)]:
-            for span in find_times(rest, now):
+            for span in _times_in(rest, now):
                 place = span.start, span.end
                 verdicts[place] = verdicts.get(place) or self._has_time(span)
         for (start, end), supported in verdicts.items():
@@ -122,7 +124,7 @@ class Sources:
 
     @cached_property
     def _spans(self) -> list[TimeSpan]:
-        return [span for text, now in self._texts for span in find_times(text, now)]
+        return [span for text, now in self._texts for span in _times_in(text, now)]
 
     @cached_property
     def _days(self) -> set[date]:

@@ -45,6 +45,8 @@ def find_numbers(text: str) -> list[Number]:
 
 def _number(match: re.Match[str], text: str, list_mark: bool) -> Number:
     words, end = match[0].replace(",", ""), match.end()
+    if len(words) > 2 and words[-1] == "一" and words[-2] in _DIGITS and not set(words) <= _DIGITS.keys():
+        words = words[:-1]  # 两万六一吨: the 一 belongs to the unit
     value = _value(words)
     values = {value}
     if text.startswith("折", end):

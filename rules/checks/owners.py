@@ -119,7 +119,7 @@ def _refuses(owner: int, ground: Ground, scene: Scene) -> bool:
     following = sorted({*ground.replies, *scene.around([ground.quoted], before=0, after=1)}, key=in_order)
     answers = [said(m) for m in following if m.author == owner and in_order(m) > in_order(ground.quoted)]
     insisted = ground.cited[-1] != ground.quoted and ground.cited[-1].author != owner
-    offer = re.compile(rf"{cues.AGREES.pattern}|[给交出]|才能|最快|尽量|试试")
+    offer = re.compile(rf"{cues.AGREES.pattern}|[给交]|出(?![差去门])|才能|最快|尽量|试试")
     return (
         bool(answers)
         and not insisted

@@ -20,6 +20,7 @@ NEARBY = 3
 BACKGROUND = 30
 MIN_COVERAGE = 0.45
 _DISTINCTIVE_QUOTE_CHARS = 5
+_CANDIDATES = 12
 _MAX_BORROWED = 3
 _LABEL = re.compile(r"[a-z双]\d{1,4}|(?<![\d.])\d{1,2}(?:\.\d{1,2}){1,2}(?![\d万千亿元块折米吨倍%kw])")
 
@@ -146,7 +147,10 @@ class Scene:
             return True
         wanted = self.terms(text)
         related = [message for message in self._background(cited) if wanted & self.terms(message.text)]
-        if any(wanted & self.terms(message.text) for message in cited):
+        shared = {term for message in cited for term in wanted & self.terms(message.text)}
+        if any(term.isascii() and term.isalpha() for term in shared) and any(map(_mostly_latin, cited)):
+            return True  # a translation keeps little but the terms
+        if shared:
             return coverage(text, [*cited, *related], self.roster) >= MIN_COVERAGE
         # 这个我来 says nothing itself: the task is in the exchange around it.
         near = [message for message in self.around(cited, after=0) if message in related]
@@ -160,7 +164,7 @@ class Scene:
             return borrowed, missing
         wanted = self.terms(text)
         related = sorted(self._background(cited), key=lambda message: -len(wanted & self.terms(message.text)))
-        related = [message for message in related[:BACKGROUND] if wanted & self.terms(message.text)]
+        related = [message for message in related[:_CANDIDATES] if wanted & self.terms(message.text)]
         for message in [*related, *self._labelled(text, missing)]:
             if missing and len(borrowed) < _MAX_BORROWED:
                 left = Sources([*cited, *borrowed, message], self.roster).missing(text)
@@ -176,3 +180,7 @@ class Scene:
 
     def _background(self, cited: Sequence[Message]) -> list[Message]:
         return list(dict.fromkeys([*self.around(cited, before=BACKGROUND), *self._earlier]))
+
+
+def _mostly_latin(message: Message) -> bool:
+    return sum(char.isascii() for char in message.text) > 0.8 * len(message.text)

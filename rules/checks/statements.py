@@ -11,7 +11,13 @@ from rules.ledger import Item, Kind, Origin, Topic
 from rules.messages import Message
 from rules.times import find_times
 
-_MARKS = {Kind.TODO: cues.MAY_ASSIGN, Kind.DECISION: cues.MAY_DECIDE, Kind.CONFLICT: cues.MAY_CLASH}
+_MARKS = {
+    Kind.TODO: cues.MAY_ASSIGN,
+    Kind.DECISION: cues.MAY_DECIDE,
+    Kind.CONFLICT: cues.MAY_CLASH,
+    Kind.QUESTION: cues.MAY_ASK,
+}
+_SMALL_TALK_CHARS = 24
 _MAX_SIDES = 2
 _TOPIC_COVERAGE = 0.35
 _QUESTION_COVERAGE = 0.25
@@ -27,8 +33,6 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
         raise Unfounded(f"nothing in the message reads as a {kind}")
     if kind is Kind.DECISION:
         _check_decided(ground)
-    if kind is Kind.QUESTION and not any(cues.MAY_ASK.search(said(message)) for message in ground.cited):
-        ground.doubt("the message does not read as a question")
     if not scene.says(claim.text, ground.cited):
         # Dialect or English put into standard Chinese shares few words with its source.
         if kind is not Kind.QUESTION or not alone or ground.doubtful:
@@ -46,9 +50,10 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
 
 def _could_be(kind: Kind, message: Message, scene: Scene) -> bool:
     """A weak model lists small talk word for word, which no check of facts would notice."""
-    if kind is Kind.TODO and (scene.namings(message) or find_times(message.text, message.time)):
-        return True
-    return kind not in _MARKS or _MARKS[kind].search(said(message)) is not None
+    specific = (
+        len(message.text) >= _SMALL_TALK_CHARS or scene.namings(message) or find_times(message.text, message.time)
+    )
+    return _MARKS[kind].search(said(message)) is not None or (kind is not Kind.QUESTION and bool(specific))
 
 
 def is_sound(text: str, item: Item, ground: Ground, scene: Scene) -> bool:

@@ -62,7 +62,8 @@ def clause(message: Message, place: tuple[int, int]) -> tuple[int, int]:
 
 
 def clauses(text: str) -> list[str]:
-    return [part for part in _CLAUSE_END.split(text) if part]
+    """The clauses of a text in plain form. A question keeps its mark."""
+    return [part.strip() for part in _CLAUSE_END.sub(r"\g<0>\n", text).splitlines() if part.strip(",;。! ")]
 
 
 def _widened(text: str, place: tuple[int, int], boundary: re.Pattern[str]) -> tuple[int, int]:

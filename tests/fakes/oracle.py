@@ -3,8 +3,8 @@
     chat = Chat.load(folder)
     Oracle(chat).reply(reading)  # the reply's text; the reading's messages need only the ids of chat.jsonl
 
-Gold holds final states and evidence, not quotes or earlier owners and deadlines. So the oracle quotes the clause closest
-to the gold wording, and gives the final owner and deadline as soon as the evidence does. It writes no topics.
+Gold holds final states and evidence, not quotes or earlier owners and deadlines. So the oracle quotes the clause
+closest to the gold wording, and gives the final owner and deadline as soon as the evidence does. It writes no topics.
 """
 
 import json
@@ -234,7 +234,7 @@ class _Sitting:
 
 
 def _ending(evidence, todo):
-    """The messages that close a todo: the last, and the one before it where the last only adds to it or acknowledges."""
+    """The messages that close a todo: the last, and the one before it where the last only adds to it."""
     if len(evidence) > 2:
         previous, last = evidence[-2:]
         close = (last.time - previous.time).total_seconds() <= 1800 and previous.time.date() > evidence[0].time.date()

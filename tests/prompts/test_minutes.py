@@ -144,4 +144,4 @@ def test_twelve_daily_digests_stay_within_the_token_budget():
     labelled = Chat.load(TUNING / "saas-sales")
     estimates = [prompt.tokens for prompt, *_ in labelled.replay(Oracle(labelled))]
     assert len(estimates) == 12
-    assert sum(estimates) <= 24_000 * 1.08  # the estimate is at least that much above Qwen's count on this chat
+    assert sum(estimates) <= 24_000 * 1.07  # the estimate is at least that much above Qwen's count on this chat

@@ -39,6 +39,7 @@ def test_a_completion_counts_however_loosely_it_is_put(lines):
         ("马骁: 报价单还没发", None),
         ("马骁: 报价单还没做完", "做完"),
         ("周岚: 报价单发了吗", "报价单发了"),
+        ("周岚: 报价单发了？", "报价单发了"),
         ("马骁: 报价单明天发", None),
         ("马骁: 报价单做好了再发你", None),
         ("马骁: 收到", None),

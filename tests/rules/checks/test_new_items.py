@@ -229,3 +229,9 @@ def test_a_topic_loses_only_the_sentence_with_an_unsupported_fact():
     findings = read(["许静: 到货破损12箱 物流说会赔偿"], topics=[topic, topic | {"summary": "团队士气高涨"}])
     assert [topic.summary for topic in findings.topics] == ["到货破损12箱"]
     assert len(findings.warnings) == 2
+
+
+def test_a_task_given_in_english_may_be_worded_in_chinese():
+    lines = ["周岚: @马骁 pls send the revised deck to the client by Friday", "马骁: will do"]
+    findings = todo(lines, "send the revised deck", text="把修改后的deck发给客户", owner="马骁")
+    assert ([step.text for step in findings.steps], findings.warnings) == (["把修改后的deck发给客户"], [])
