@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from bot import groups
+from bot.answers.request import PrivateRequest
 from bot.app import App
 from bot.delivery.destination import Destination
 from bot.groups import Group
@@ -24,6 +25,7 @@ NATIVE = Source("native", platform="native")
 UNNUMBERED = "unnumbered"
 """The source name of lines that have no id."""
 ANSWER_JOB = "answer"
+PRIVATE_JOB = "private"
 BATCH = 1000
 
 
@@ -37,7 +39,7 @@ class Arrival:
     reply: Sequence[Destination] | None = None
     """Where a request's answer goes. None means no answer by this arrival: it is stale, or another source answers."""
     extras: dict[str, Any] = field(default_factory=dict)
-    """Added to the answer job's payload."""
+    """Added to the answer job's payload: `attachment`, for a file that came with the request."""
 
 
 @dataclass
@@ -52,6 +54,15 @@ def receive(app: App, group_id: str, source: Source, batch: Sequence[Arrival]) -
         results = receive_in(app, session, groups.ensure(app, session, group_id), source, batch)
     wake_answers(app, batch)
     return results
+
+
+def receive_private(app: App, request: PrivateRequest) -> None:
+    """Commit the job that answers a private message. The text lives only in that job, until it is done."""
+    payload = vars(request) | {"reply": [destination.model_dump(exclude_none=True) for destination in request.reply]}
+    queue = f"{PRIVATE_JOB}:{request.platform}:{request.sender_id}"
+    with app.db.write() as session:
+        jobs.add(session, jobs.NewJob(f"{queue}:{request.id}", PRIVATE_JOB, ANSWERS, payload, queue=queue), app.clock())
+    app.bells[ANSWERS].set()
 
 
 def wake_answers(app: App, batch: Sequence[Arrival]) -> None:

@@ -108,6 +108,12 @@ def texts(session: Session, scope: Scope, kind: Kind, limit: int, status: Status
     return {Key(kind, number): text for number, text in rows}
 
 
+def made_by(session: Session, scope: Scope, step: Step) -> str | None:
+    """The request id of the run that stored a step."""
+    query = select(col(StepRow.request_id)).where(col(StepRow.group_id) == scope.id, col(StepRow.id) == step.id)
+    return session.scalar(query)
+
+
 def highest(session: Session, scope: Scope) -> dict[Kind, int]:
     query = select(func.max(col(ItemRow.number))).where(col(ItemRow.group_id) == scope.id)
     return {kind: session.scalar(query.where(col(ItemRow.kind) == kind)) or 0 for kind in Kind}

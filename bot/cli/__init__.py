@@ -9,7 +9,20 @@ import typer
 
 from bot.cli.common import warn
 
-SUBJECTS = ("demo", "chats", "groups", "serve", "jobs", "inspect", "evaluate")
+SUBJECTS = (
+    "demo",
+    "chats",
+    "ask",
+    "documents",
+    "setup",
+    "groups",
+    "serve",
+    "console",
+    "wecom",
+    "jobs",
+    "inspect",
+    "evaluate",
+)
 
 
 def build() -> typer.Typer:

@@ -68,7 +68,7 @@ class Markup:
     def _pieces(self, line: Line, ids: Mapping[int, str], called: set[int], room: int) -> Iterator[str]:
         """The line as markup. Only one that is too long for a message of its own is cut, between characters."""
         tag = ""
-        if self.mention and line.calls in ids and line.calls not in called:
+        if self.mention and line.calls is not None and line.calls in ids and line.calls not in called:
             tag = " " + self.mention(re.sub(r"[^\w.@$:+=-]", "", ids[line.calls]))
             called.add(line.calls)
         text, room = self.escape(line.text), room - self.measure(tag + self.newline)

@@ -98,7 +98,7 @@ def view(session: Session, group: Group, period: Period, *, model_named: bool) -
         [topic for topic in ledger.topics(session, group, period.earliest, period.end) if period.holds(topic)]
     )
     sources = {message.seq: message for message in talk}
-    cited = {seq for holder in (*items, *topics) for seq in holder.evidence}
+    cited = {seq for item in items for seq in item.evidence} | {seq for topic in topics for seq in topic.evidence}
     return Minutes(
         group=group,
         period=period,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bot.app import App
 from bot.service.jobs import Job
@@ -19,7 +19,14 @@ MODULES = (
     "bot.api.feature",
     "bot.delivery.feature",
     "bot.minutes.feature",
+    "bot.answers.feature",
+    "bot.capture.feature",
+    "bot.documents.feature",
+    "bot.reminders.feature",
+    "bot.console.feature",
     "bot.channels.wecom.feature",
+    "bot.channels.feishu.feature",
+    "bot.channels.dingtalk.feature",
 )
 
 
@@ -41,11 +48,13 @@ class Feature:
     ticks: Sequence[Callable[[App], None]] = ()
     """Called every few seconds in every process. A tick looks at rows and adds jobs; it does no slow work."""
     loops: Sequence[Callable[[App, Event], None]] = ()
-    """Each runs in its own thread until the event is set, or returns if it has nothing to do. One that raises is restarted."""
+    """Each has its own thread until the event is set, and may return at once. One that raises is restarted."""
     startups: Sequence[Callable[[App], None]] = ()
     """Called once before serving. A UserError stops the start."""
     senders: Mapping[str, Callable[[App], "Sender"]] = field(default_factory=dict)
     """By kind of destination."""
+    downloads: Mapping[str, Callable[[App, Mapping[str, Any], int], tuple[str, bytes]]] = field(default_factory=dict)
+    """By platform: see `bot.channels.files`."""
     checks: Sequence[Callable[[App], Sequence[Check]]] = ()
     """Each probes what is configured, posts nothing, and returns nothing for what is not."""
     settings_sample: str = ""

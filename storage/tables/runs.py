@@ -28,3 +28,17 @@ class RunRow(SQLModel, table=True):
     warnings: list[str] = document()
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+
+class FeedbackRow(SQLModel, table=True):
+    __tablename__ = "feedback"
+
+    request_id: str = Field(primary_key=True)
+    by: str = Field(primary_key=True)
+    item: str = Field(primary_key=True)
+    """Empty where it is about the whole output."""
+    group_id: str = owned_by("groups.id")
+    time: datetime = instant()
+    via: str
+    verdict: str
+    comment: str

@@ -226,3 +226,16 @@ def upgrade() -> None:
     )
     op.create_index("message_links_by_seq", "message_links", ["seq"], unique=False)
     create_text_index("message_search")
+    op.create_table(
+        "feedback",
+        sa.Column("request_id", sa.String(), nullable=False),
+        sa.Column("by", sa.String(), nullable=False),
+        sa.Column("item", sa.String(), nullable=False),
+        sa.Column("group_id", sa.Text(), nullable=False),
+        sa.Column("time", sa.DateTime(), nullable=False),
+        sa.Column("via", sa.String(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("comment", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["group_id"], ["groups.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("request_id", "by", "item"),
+    )

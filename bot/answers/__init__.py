@@ -1,0 +1,1 @@
+"""Answering what members say to the bot."""

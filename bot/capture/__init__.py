@@ -1,0 +1,1 @@
+"""What members tell, quote or paste to a bot that cannot read their group."""

@@ -1,0 +1,5 @@
+"""`ask`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`console`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`documents`."""
+
+import typer
+
+commands = typer.Typer()

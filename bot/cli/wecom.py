@@ -1,0 +1,5 @@
+"""`wecom`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Commands in the chat, carried out by rules alone."""

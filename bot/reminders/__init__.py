@@ -1,0 +1,1 @@
+"""Reminders and the weekly report."""
