@@ -89,7 +89,7 @@ class Clause:
 
     @property
     def is_noun_phrase(self) -> bool:
-        return self.lead is None and bool(self.terms) and not self.shape.strip("xVgKR|")
+        return self.lead is None and bool(self.terms) and self.deadline is None and not self.shape.strip("xVgKRT|")
 
     @cached_property
     def times(self) -> list[TimeSpan]:
@@ -117,7 +117,7 @@ class Clause:
         """Whether it looks ahead. 了 then marks no completion: 明天把它改了, 改完了告诉我."""
         ahead = self.deadline is not None and (self.deadline.day > self.day or self.deadline.deadline)
         before = self.shape[: self.shape.rfind("E")] if "E" in self.shape else self.front
-        if "H" in before:
+        if "H" in before or re.search("^[^PQSYBL]*TVE[xm]", self.shape):
             return False
         then = re.search(
             r"[完好到]了?(?:就|再|后|之后|以后|的话|告诉|跟我|和我|叫我|喊我|通知|说一|发我|给我|记得)", self.plain

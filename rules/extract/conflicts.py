@@ -9,6 +9,7 @@ from rules.extract import wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
+from rules.extract.todos import differ
 from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 
@@ -87,7 +88,7 @@ def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_
     shared = len({term for term in old.terms & line.terms if not term[0].isdigit()})
     echoing = any(term.isdigit() for term in old.terms & line.terms)
     flat = direct and (line.has(cues.CONTRADICTING) or (echoing and bool(re.search("什么|啥|怎么|哪|不", line.plain))))
-    if not flat and not (line.has(cues.OBJECTING) and shared >= (1 if direct else 2)):
+    if not flat and not _parallel(old, line) and not (line.has(cues.OBJECTING) and shared >= (1 if direct else 2)):
         return None
     pairs = [
         (their, ours)
@@ -106,13 +107,27 @@ def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_
     return max(pairs, key=lambda pair: len(pair[0].clause.terms & pair[1].clause.terms), default=None)
 
 
+def _parallel(old: Line, line: Line) -> bool:
+    """Whether both lines have the form "X is ...", with the same X, within minutes."""
+    subjects = [
+        set(re.findall(r"(?<![\u4e00-\u9fff]的)(\w\w)(?:是|定在|定的)(?=[\d周下本])", said.plain))
+        for said in (old, line)
+    ]
+    return (
+        bool(subjects[0] & subjects[1] & line.terms)
+        and line.time - old.time <= timedelta(minutes=30)
+        and not differ(old.terms, line.terms)
+    )
+
+
 def _wording(old: Line, line: Line, pair: tuple[_Claim, _Claim], book: Book) -> str:
     sides = (
         f"{book.roster.name(said.author) or said.message.sender}说“{wording.said(said, [claim.clause], 32)}”"
         for said, claim in zip((old, line), pair, strict=True)
     )
-    subject = wording.common_phrase([old, line])
-    return f"{subject}{'时间' if pair[0].unit == _DAY else '数目'}对不上：{'，'.join(sides)}"
+    subject = wording.common_phrase([old, line]) or wording.thing_in(old, [pair[0].clause])
+    matter = "时间" if pair[0].unit == _DAY else "说法"
+    return f"{'' if re.match(r'[0-9]', subject) else subject}{'' if subject.endswith(matter) else matter}对不上：{'，'.join(sides)}"
 
 
 def _standing(line: Line, book: Book) -> Item | None:

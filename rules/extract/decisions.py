@@ -14,7 +14,7 @@ from rules.ledger import Action, Item, Kind, Status
 from rules.times import find_times
 
 _FRAME = re.compile(
-    r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|就?定了|[定立]个规矩|定死了|说定了|就这[么样][定办]了?|结论|我批了|各位|大家|注意|通知|听.{1,3}的)$"
+    r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|就?定了|[定立]个规矩|定死了|说定了|就这[么样][定办]了?|结论|我批了|各位|大家|注意|通知|那?改|没事|就这样|听.{1,3}的)$"
 )
 """A clause that only says that something is being decided."""
 _PERSONAL = re.compile("I(?!K)")
@@ -36,9 +36,15 @@ def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
     ]
     clauses = _from_subject(clauses, core)
     text, terms = wording.said(line, clauses), frozenset().union(*(clause.terms for clause in clauses))
-    source = proposal or (_background(line, book) if len(terms) < 2 else None)
-    if source and len(terms) < 2:
-        text, terms = _with_source(text, source, approved=source is proposal), terms | source.terms
+    bare = len(terms) < 2 or bool(re.match("就[按用照选]这", text))
+    source = proposal or (_background(line, book) if bare else None)
+    if bare and not source:
+        return
+    if source and bare:
+        text, terms = (
+            _with_source(text, source, whole=source is proposal or source.author == line.author),
+            terms | source.terms,
+        )
     elif source and not terms & source.terms and (thing := wording.thing_in(source, source.clauses)):
         text, terms = f"{thing}：{text}", terms | book.parser.terms(thing)
     if not terms:
@@ -49,7 +55,7 @@ def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
         return
     if earlier:
         book.record(earlier, Action.OVERTURNED, line)
-    book.create(Kind.DECISION, text, line, [source.seq] if source else [])
+    book.create(Kind.DECISION, re.sub("^那?就(?=[定用按走选])", "", text), line, [source.seq] if source else [])
 
 
 def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
@@ -68,7 +74,7 @@ def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
         return (not spent or "决定" in text) and not (
             re.search("就[按用走选以]", text) and book.citing(line, Kind.TODO)
         )
-    if cues.CALLING_OFF.search(text) and _earlier(clause.terms, line, book):
+    if cues.CALLING_OFF.search(text) and (_earlier(clause.terms, line, book) or _rules_on_question(clause, line, book)):
         return True
     if spent or _PERSONAL.search(clause.front) or _about_todo(clause, line, book):
         return False
@@ -77,6 +83,14 @@ def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
     if cues.CHANGING.search(text):
         return "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
     return bool(clause.terms and re.search("取消|暂停|叫停|砍", text) and not clause.negated)
+
+
+def _rules_on_question(clause: Clause, line: Line, book: Book) -> bool:
+    """Whether 不做了 answers a 要不要 that was just asked."""
+    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 2, timedelta(hours=2))
+    return any(
+        old.has(cues.PROPOSING) and len(old.terms & clause.terms) > 1 and old.author != line.author for old in earlier
+    )
 
 
 def _about_todo(clause: Clause, line: Line, book: Book) -> bool:
@@ -99,7 +113,9 @@ def _approved(line: Line, book: Book) -> Line | None:
         ):
             continue
         formal = re.match("同意|批|准|就这|就按|照这|按这|按你", line.bare)
-        if old.has(cues.PROPOSING) and (formal or (line.terms & old.terms and not line.has(cues.HEARSAY))):
+        if old.has(cues.PROPOSING) and (
+            formal or (line.terms & old.terms and re.search("先|就|一律|以后|改", line.plain))
+        ):
             return old
     return None
 
@@ -109,7 +125,7 @@ def _from_subject(clauses: list[Clause], core: Sequence[Clause]) -> list[Clause]
     first = next((i for i, clause in enumerate(clauses) if clause in core), 0)
     if not clauses or (re.match("[JRD]*[xg][xVg]", clauses[first].shape) and len(clauses[first].terms) > 1):
         return clauses[first:]
-    about = [clause for clause in clauses[:first] if clause.plain.startswith("关于")]
+    about = [clause for clause in clauses[:first] if re.match("关于|至于", clause.plain)]
     return (about or clauses[max(0, first - 2) : first]) + clauses[first:]
 
 
@@ -120,8 +136,8 @@ def _background(line: Line, book: Book) -> Line | None:
     return None if any(book.citing(source, kind) for kind in (Kind.DECISION, Kind.TODO)) else source
 
 
-def _with_source(text: str, source: Line, approved: bool) -> str:
-    if approved or not text:
+def _with_source(text: str, source: Line, whole: bool) -> str:
+    if whole or not text:
         proposal = re.sub(
             "我?(?:建议|提议|觉得|想)|要不要|要不|能不能|能否|可否|，?(?:可以吗|行吗|行不行|怎么样|吗)",
             "",
@@ -135,12 +151,13 @@ def _with_source(text: str, source: Line, approved: bool) -> str:
 def _earlier(terms: frozenset[str], line: Line, book: Book) -> Item | None:
     """The standing decision on the same subject. A new date replaces a decision that has a date."""
     changing = line.has(cues.CHANGING) or line.has(cues.CALLING_OFF)
+    revoking = line.has(cues.REVOKING) or (line.has(cues.CHANGING) and line.has(cues.CALLING_OFF))
     dated = any(clause.times for clause in line.clauses)
     rivals = []
     for match in book.search(Kind.DECISION, terms, line.time)[:8]:
         own = book.parser.terms(match.item.text)
         common = len(own & terms)
-        enough = 1 if line.has(cues.REVOKING) else 2 if changing else max(2, 0.6 * min(len(own), len(terms)))
+        enough = 1 if revoking else 2 if changing else max(2, 0.6 * min(len(own), len(terms)))
         if match.item.status is Status.OPEN and common >= enough and not differ(own, terms):
             rivals.append((common + 0.5 * (dated == bool(find_times(match.item.text, line.time))), match.item))
     return max(rivals, key=lambda rival: rival[0])[1] if rivals else None

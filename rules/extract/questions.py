@@ -1,6 +1,7 @@
 """Hears work questions, the same question asked again, and answers."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 
 from rules.duplicates import same
@@ -11,6 +12,7 @@ from rules.extract.lines import Line
 from rules.extract.todos import differ
 from rules.extract.words import cues, synonyms
 from rules.ledger import Action, Item, Kind, Status
+from rules.script import plain
 
 _ANSWER_LENGTH = 120
 _YES_OR_NO = re.compile(
@@ -43,21 +45,21 @@ def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
         return False
     if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or len(line.plain) > 150:
         return False
-    if all(re.search("不(?:知道|清楚|管|论)|无论|没[啥什]|谁的|要是", clause.plain) for clause in asking):
+    if any(cues.PERSONAL.search(clause.plain) for clause in asking) and not line.has(book.parser.glossary):
         return False
-    if any(re.search("[NY].{0,8}[PQ]|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking):
+    if all(re.search("不(?:知道|清楚|管|论)|无论|没[啥什]", clause.plain) for clause in asking):
+        return False
+    if any(
+        re.search("[NY].{0,8}[PQ]|Q.?P|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking
+    ):
         return False  # a favour, asked politely
-    return len(line.terms) >= 2 or (bool(line.terms) and bool(_wanted(line.plain)))
+    return len(_gist(line)) >= (1 if _wanted(line.plain) or line.has(cues.CHASING) else 2)
 
 
 def _wording(line: Line, asking: list[Clause]) -> str:
-    first, last = line.clauses.index(asking[0]), line.clauses.index(asking[-1])
-    if sum(len(clause.terms) for clause in asking) < 4:
-        first = max(0, first - 2)
-    if not any(clause.terms for clause in line.clauses[first : last + 1]):
-        last = len(line.clauses)
-    text = wording.said(line, line.clauses[first : last + 1])
-    return re.sub("^(?:请问一?下?|弱弱地?问一?下|想?问一?下|问一句|咨询一?下)，?", "", text).rstrip("呀啊") + "？"
+    text = wording.said(line, _core(line, asking))
+    opening = re.match("(?:[请想再]?问问?一?[下哈句]|请问|弱弱地?问一?下|咨询一?下|请教一?下),?", plain(text))
+    return text[opening.end() if opening else 0 :].rstrip("呀啊").removesuffix("来着") + "？"
 
 
 def _wanted(text: str) -> set[str]:
@@ -79,12 +81,38 @@ def _same_question(old: Line, line: Line) -> bool:
     if same(old.message.text, line.message.text):
         return True
     ours, theirs = _wanted(line.plain), _wanted(old.plain)
-    if (ours and theirs and not ours & theirs) or _contrast(old, line):
+    if (ours and theirs and not ours & theirs) or (ours ^ theirs) & {"status", "reason"} or _contrast(old, line):
         return False
-    common = len(old.terms & line.terms)
-    agreeing = bool(ours & theirs) or line.has(cues.CHASING)
-    share = common / (min(len(old.terms), len(line.terms)) or 1)
-    return (common >= 1 and share >= 0.1) if agreeing else (common >= 2 and share >= 0.2)
+    a, b = _gist(old), _gist(line)
+    common = a & b
+    ends = {term[-1] for term in common}
+    phrases = sum(term.isascii() or term[0] not in ends for term in common)
+    letters = [
+        {char for term in terms for char in term if not char.isascii()} | {t for t in terms if t.isascii()}
+        for terms in (a, b)
+    ]
+    share = len(letters[0] & letters[1]) / (min(map(len, letters)) or 1)
+    if ours & theirs or line.has(cues.CHASING):
+        return phrases >= 1 and share >= 0.25
+    return (phrases >= 2 and share >= 0.3) or (len(common) >= 2 and share >= 0.6)
+
+
+def _gist(line: Line) -> frozenset[str]:
+    """The terms of the question itself, without the reason for asking."""
+    return frozenset().union(
+        *(clause.terms for clause in _core(line, [c for c in line.clauses if c.asks] or line.clauses))
+    )
+
+
+def _core(line: Line, asking: Sequence[Clause]) -> Sequence[Clause]:
+    """The clauses that ask, with those around them if they name no subject."""
+    if not asking:
+        return ()
+    first, last = line.clauses.index(asking[0]), line.clauses.index(asking[-1])
+    if sum(len(clause.terms) for clause in asking) < 4:
+        first = max(0, first - 2)
+    named = any(clause.terms for clause in line.clauses[first : last + 1])
+    return line.clauses[first : last + 1 if named else last + 3]
 
 
 _KINDRED = re.compile(
@@ -93,28 +121,30 @@ _KINDRED = re.compile(
 
 
 def _contrast(a: Line, b: Line) -> bool:
-    """Whether two questions are about different members of one family: A区 and B区, 北京仓库 and 上海仓库."""
+    """Whether two questions are about different things of a kind: A区 and B区, 北京仓 and 上海仓, 测试包 and 测试账号."""
     ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
     if (ours and theirs and not ours & theirs) or differ(a.terms, b.terms):
         return True
     shared = a.terms & b.terms
-    ours, theirs = _qualifier(a, shared), _qualifier(b, shared)
-    return len(ours) > 1 and len(theirs) > 1 and not ours & set(b.plain) and not theirs & set(a.plain)
+    return any(
+        min(len(ours), len(theirs)) >= least and not set(ours) & set(b.plain) and not set(theirs) & set(a.plain)
+        for least, ours, theirs in zip((2, 1), _around(a, shared), _around(b, shared), strict=True)
+    )
 
 
-def _qualifier(line: Line, shared: frozenset[str]) -> set[str]:
-    """The characters that narrow down the first shared term."""
+def _around(line: Line, shared: frozenset[str]) -> tuple[str, str]:
+    """In the first noun phrase that has shared terms, what stands before them and what after."""
     for clause in line.clauses:
-        for run in re.finditer("[xV](?:[xV]|K(?=[xV]))*", clause.shape):
+        for run in re.finditer("[xV](?:x|[VK](?=x))*", clause.shape):
             phrase = "".join(word.plain for word in clause.words[run.start() : run.end()] if word.tag != "K")
-            if places := [phrase.index(term) for term in shared if term in phrase]:
-                return set(phrase[max(0, min(places) - 3) : min(places)])
-    return set()
+            if places := [(phrase.index(term), phrase.index(term) + len(term)) for term in shared if term in phrase]:
+                return phrase[: min(places)[0]][-3:], phrase[max(places)[1] :][:2]
+    return "", ""
 
 
 def hear_answer(line: Line, book: Book) -> bool:
     """True if the line answers a question."""
-    if line.joking or line.has(cues.UNSURE) or (line.asks and line.clauses[0].asks):
+    if line.joking or line.has(cues.FORWARDED) or line.has(cues.UNSURE) or (line.asks and line.clauses[0].asks):
         return False
     item = _question_for(line, book)
     if item is None:
@@ -173,21 +203,29 @@ def _waiting(item: Item) -> bool:
 
 def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) -> bool:
     """Whether a line without a reply mark answers a question that stands `distance` messages above it."""
-    if line.named and question.author not in line.named and line.clauses and line.clauses[0].shape.startswith("N"):
+    calling = line.clauses and line.clauses[0].shape.startswith("N") and question.author not in line.named
+    if (calling or line.asks or book.citing(line, Kind.TODO)) and not (polar and distance == 0 and not line.agrees):
         return False
     wanted = _wanted(question.plain)
-    shared = len(line.terms & question.terms)
     prompt = line.time - question.time <= timedelta(minutes=30)
     if talk.is_acknowledgement(line.message.text):
         return polar and not wanted and distance == 0 and prompt
+    shared = len(line.terms & question.terms)
+    others = [old for old in book.before(line, 5, timedelta(minutes=30)) if old is not question]
+    if any(len(line.terms & old.terms) > shared + polar for old in others):
+        return False  # it goes on with another thread
     if line.author in question.named or question.author in line.named or shared >= 2:
         return True
     shaped = (
         (polar and not wanted)
         or ("time" in wanted and any(clause.times for clause in line.clauses))
         or ("amount" in wanted and bool(re.search(r"\d|[两三四五六七八九十百千万]", line.plain)))
+        or ("person" in wanted and bool(line.named or re.search(r"\d{7}", line.plain)))
         or ("way" in wanted and (line.link or bool(line.file)))
     )
-    if distance == 0 and line.time - question.time <= timedelta(minutes=15):
-        return bool(shaped or shared or not book.citing(line, Kind.TODO))
+    quiet = distance == 0 and not any(
+        question.time - old.time <= timedelta(minutes=6) and old.author != question.author for old in others
+    )
+    if quiet and line.time - question.time <= timedelta(minutes=15) and not wanted & {"time", "amount"}:
+        return True
     return prompt and bool(shaped or shared)

@@ -63,7 +63,14 @@ def requests_in(line: Line, book: Book) -> list[Request]:
         if current and current.continued_by(clause, line.clauses[i - 1]):
             current.clauses.append(clause)
         elif _is_prospect(clause, actor):
-            drafts.append(_Draft(actor, [clause], line.clauses[max(0, i - 3) : i], bool(current)))
+            drafts.append(
+                _Draft(
+                    actor,
+                    [clause],
+                    line.clauses[max(0, i - 3) : i],
+                    bool(current and (_also(clause) or _also(line.clauses[i - 1]) or not current.due)),
+                )
+            )
     return [request for draft in drafts if (request := draft.request(line, book))]
 
 
@@ -82,7 +89,7 @@ class _Draft:
     earlier: Sequence[Clause]
     """The clauses just before, where an object or a deadline may stand."""
     sequel: bool
-    """Whether the same people were just given something else."""
+    """Whether it adds to what the same people were just given, and is no mere detail of that."""
 
     @property
     def due(self) -> TimeSpan | None:
@@ -106,9 +113,9 @@ class _Draft:
         if len(self.clauses) > 3 or (clause.sentence != first.sentence and (clause.listed or not _only_time(clause))):
             return False
         limit = clause.deadline is not None and clause.deadline.deadline and clause.shape[0] == "T"
-        if _only_time(clause) or (limit and self.due is None and not wording.topic_of(clause)):
+        if _only_time(clause) or (limit and self.due is None and (clause.lead is None or not wording.topic_of(clause))):
             return True
-        if not _is_prospect(clause, self.actor) or re.search("另外|还有|顺便|同时|也", clause.plain):
+        if not _is_prospect(clause, self.actor) or _also(clause):
             return False
         if clause.lead is None:
             return clause.deadline is not None and self.due is None
@@ -131,7 +138,9 @@ class _Draft:
         signs = self._signs(line, main, due)
         if signs <= 0:
             return None
-        earlier = [c for c in self.earlier if not first.listed or c.sentence == first.sentence]
+        earlier = [c for c in self.earlier if not first.listed or c.sentence == first.sentence][
+            -1 if self.sequel else 0 :
+        ]
         thing = wording.thing_in(line, self.clauses[: self.clauses.index(main)]) or wording.thing_in(line, earlier)
         if main is not first and first.lead is None:
             thing = line.spell(wording.topic_of(first)) or thing
@@ -164,8 +173,10 @@ class _Draft:
         )
         if (standing and not (due and due.deadline)) or (role is not Role.NAMED and light and due is None):
             return 0
-        if "M" in first.front and first.words[0].plain == "可以" and due is None:
+        if first.words[0].plain == "可以" and due is None:
             return 0  # leave, not a request
+        if light and role is Role.SPEAKER and not (due and due.deadline) and not re.search("[TS]", front):
+            return 0  # 我看是19号
         taking = bool(re.search("[NIYW][DMT]*L|W.{0,3}[SL]", front)) or first.verb in ("负责", "牵头", "执笔", "跟进")
         if main.lead is None and not taking:
             return self._verbless_signs(line, due)
@@ -179,6 +190,8 @@ class _Draft:
                     return 0  # a progress report, and what comes next
                 return signs if "I" in front or (due and not wording.topic_of(first)) else 0
             case Role.NAMED:
+                if "E" in first.front and not re.search("[YPQ]", front):
+                    return 0  # a report to the one named
                 signs += 1 + 2 * ("P" in front) + bool(re.search("[QMS]", front)) + ("Y" in front) + ("Q" in front)
                 return min(signs, SURE - 1) if due is None and (light or main.verb in verbs.DELIVERING) else signs
             case Role.EVERYBODY:
@@ -186,7 +199,9 @@ class _Draft:
                     signs + 1 + bool(re.search("[PS]", front)) * 2 if due or (re.search("[PS]", front) and brief) else 0
                 )
             case Role.ANYBODY:
-                seeking = re.search("[LSMPQ]", front) and (due or main.verb not in verbs.DELIVERING)
+                seeking = re.search(
+                    "[LSPQ]|M.?W", front + "L" * bool(re.match("来个?人|找个人|.{0,3}能", first.plain))
+                ) and (due or main.verb not in verbs.DELIVERING)
                 return signs + 1 + bool(re.search("[MPS]", front)) if seeking or (brief and due) else 0
         if "Y" in front and self.actor.members:
             return signs + 1 + 2 * ("P" in front)
@@ -197,11 +212,15 @@ class _Draft:
     def _verbless_signs(self, line: Line, due: TimeSpan | None) -> int:
         """A name, a thing and a date are a task among terse people: 小王 月报 周五前."""
         listed = self.clauses[0].listed
-        if self.actor.role is not Role.NAMED:
+        if self.actor.role is not Role.NAMED or line.has(cues.DECIDING):
             return 0
         if due:
             return SURE if due.deadline or listed else 1
         return SURE if listed and line.has(cues.SHARING_OUT) else 0
+
+
+def _also(clause: Clause) -> bool:
+    return re.search("另外|还有|顺便|同时|也|再把", clause.plain) is not None
 
 
 def _only_time(clause: Clause) -> bool:
@@ -234,6 +253,7 @@ def _is_prospect(clause: Clause, actor: Actor) -> bool:
         polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQMS]|YL", clause.front)
         return bool(polite) and actor.role is not Role.SPEAKER and not clause.negated
     stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.lead])
+    stative = stative or re.search("的(?:一直|就|都)?是", clause.plain) is not None
     wanting = re.search("[xg]{2}(?:想|打算|计划)", "".join(w.plain if w.tag in "VM" else w.tag for w in clause.words))
     return not (clause.negated or stative or (wanting and actor.role is not Role.SPEAKER))
 

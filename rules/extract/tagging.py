@@ -66,7 +66,9 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
         before = words[i - 1] if i else _EDGE
         if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
             words[i - 1] = before = replace(before, tag="V")
-        if (tag := _in_context(before, word, words[i + 1 : i + 9])) != word.tag:
+        if word.plain == "要" and any(w.tag == "G" and w.plain in "跟向找" for w in words[max(0, i - 5) : i]):
+            words[i] = replace(word, tag="V")  # 跟他们要: to get, not must
+        elif (tag := _in_context(before, word, words[i + 1 : i + 9])) != word.tag:
             words[i] = replace(word, tag=tag)
     return words
 
@@ -79,6 +81,12 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
             return "C"
         if before.tag in "TM" and word.plain in ("出来", "完", "到位", "到") and after in "|Z":
             return "V"
+    if (
+        word.plain == "要"
+        and after not in "VBGaX"
+        and (before.tag == "L" or any(w.plain == "来" for w in following[:1]))
+    ):
+        return "V"
     if word.plain == "不" and before.tag in "VC" and after == "|":  # 能给不 asks
         return "Z"
     if word.plain in ("来", "去") and before.tag in "VC" and after in "|ZE":
@@ -96,7 +104,8 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
 
 def _leads_phrase(following: list[Word]) -> bool:
     """Whether 给, 跟 or 找 is a preposition here: somebody follows it, and then the real verb."""
-    return re.match(r"(?:[NIYOA]|[xg]{1,4})[RD]?(?:V[^|K]|B)", shape_of(following)) is not None
+    shape = "".join("VV" if word.plain == "要" else word.tag for word in following)
+    return re.match(r"(?:[NIYOA]|[xg]{1,4})[RD]?(?:V[^|K]|B)", shape) is not None
 
 
 def _is_verb_slot(words: list[Word], i: int) -> bool:

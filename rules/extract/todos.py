@@ -14,6 +14,7 @@ from rules.times import as_due
 
 _PATIENCE = timedelta(hours=16)
 """How long a request waits for its response: overnight."""
+_PROMPTLY = timedelta(minutes=15)
 _COPY = 0.6
 """The share of terms from which two wordings are one task."""
 
@@ -73,20 +74,14 @@ def _accepts(line: Line) -> bool:
 
 
 def _respond(line: Line, mine: list[Item], book: Book) -> bool:
+    fresh = [item for item in mine if len(item.steps) == 1]
     if _refuses(line):
-        named = [item for item in mine if book.parser.terms(item.text) & line.terms]
-        for item in named or mine[-1:]:
-            if len(item.steps) == 1:
-                book.record(item, Action.WITHDRAWN, line)
+        named = [item for item in fresh if book.parser.terms(item.text) & line.terms]
+        for item in named or fresh[-1:]:
+            book.record(item, Action.WITHDRAWN, line)
         return True
-    if not (
-        _accepts(line)
-        or (
-            line.asks
-            and len(line.clauses) <= 2
-            and any(old.seq in mine[0].evidence for old in book.before(line, 1, _PATIENCE))
-        )
-    ):
+    clarifying = line.asks and len(line.clauses) <= 2 and fresh and line.time - fresh[0].touched <= _PROMPTLY
+    if not (_accepts(line) or clarifying):
         return False
     for item in mine:
         due = _promised(line) if len(mine) == 1 else None
@@ -139,7 +134,7 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     if any(asking.seq in item.answers for item in book.citing(asking, Kind.QUESTION)) and not request.due:
         return False  # advice, and thanks for it
     if request.actor.role is Role.NAMED:  # asking how is a way of accepting
-        return addressed and (_accepts(line) or (direct and not _refuses(line) and not asking.joking))
+        return addressed and (_accepts(line) or (direct and not (_refuses(line) or asking.joking or line.idle)))
     notice = book.citing(asking, Kind.DECISION) or not (addressed or direct) or (not addressed and "收到" in line.bare)
     return request.actor.role is Role.LISTENER and _accepts(line) and not notice
 

@@ -70,9 +70,10 @@ class _News:
 
     def _about(self, clause: Clause, near: Sequence[Clause], focus: bool = True) -> Item | None:
         """The open todo that a clause is about: by its own words, those just before, or the talk."""
-        for terms in (clause.terms, *(c.terms for c in reversed(near))):
-            if match := next((match for match in self._matches(terms) if match.shared >= 1), None):
-                return match.item
+        for said in (clause, *reversed(near)):
+            for match in self._matches(said.terms):
+                if match.shared >= 1 and (said.terms & self.book.parser.terms(match.item.text) or match.shared >= 1.5):
+                    return match.item
         live = [item for item in self.focus if item.status is Status.OPEN]
         return live[0] if focus and len(live) == 1 and len(_things(clause)) <= 1 else None
 
@@ -160,6 +161,12 @@ class _News:
         item = self._about(clause, near, focus=bool(moved or pleading)) or self._just_named() or self._due_then(span)
         if item is None or not (self._involved(item) or item.owner in self.line.named or item.owner is None):
             return False
+        if self.line.named - {
+            item.owner,
+            item.created.by,
+            self.line.author,
+        } and not clause.terms & self.book.parser.terms(item.text):
+            return False  # said to somebody else, about something else
         if item.steps[-1].action is Action.DUE_MOVED and self.line.seq in item.steps[-1].evidence:
             return False
         own = self.book.parser.terms(item.text)
@@ -170,6 +177,8 @@ class _News:
         ):
             return False
         if not owner and not moved and foreign:
+            return False
+        if re.search("最快|最早", clause.plain) and not (len(self.line.terms & own) > 1 or item in self.focus):
             return False
         self._move(item, span, sure=not pleading)
         return True
@@ -199,7 +208,7 @@ class _News:
         if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H(?!VC$)", clause.shape))):
             return False
         item = self._finished(clause, near)
-        if item is None or self.line.seq in item.created.evidence:
+        if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
             return False
         others = [c for c in (*near, *later) if self._about(c, (), focus=False) in (None, item)]
         if any(cues.UNFINISHED.search(c.plain) for c in (clause, *others)) or clause.under_way:
@@ -208,7 +217,7 @@ class _News:
         if for_everybody(item, self.book) and not re.search("都|全|齐", clause.plain):
             return False
         hedged = any(cues.HEARSAY.search(c.plain) for c in (*near, clause))
-        if item.owner != self.line.author and not hedged and _in_person(clause, item):
+        if item.owner != self.line.author and not hedged and _in_person(clause, near, item):
             self.book.record(item, Action.REASSIGNED, self.line, owner=self.line.author)
         self.book.record(item, Action.DONE, self.line, doubtful=hedged)
         return True
@@ -300,10 +309,11 @@ def _is_bare(clause: Clause) -> bool:
     return bool(finishing) and not _things(clause) and not re.search("[gO]|G[^I]", clause.shape)
 
 
-def _in_person(clause: Clause, item: Item) -> bool:
+def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
     """Whether the speaker says that they did the work themselves."""
     stepping_in = re.search("顺手|顺便|顺路|替|帮|代|直接|先", clause.plain)
-    return "I" in clause.front and bool(stepping_in or _repeats_verb(clause, item))
+    speaker = any("I" in said.front for said in (*near[-1:], clause))
+    return speaker and bool(stepping_in or _repeats_verb(clause, item))
 
 
 def _repeats_verb(clause: Clause, item: Item) -> bool:

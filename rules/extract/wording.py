@@ -37,7 +37,9 @@ _CHAINED = {verb for verb in verbs.SPECIFIC if len(verb) > 1} | verbs.CAUSING
 _BRIEF = verbs.BRIEFLY | {"下"}
 _WANTING = ("要", "需要", "缺", "少", "差", "还要")
 _WHEN = ("前", "后", "之前", "之后", "以后", "时", "时候")
-_NOUN_PHRASE = re.compile(r"(?:TK?)?[xg](?:[xVga|]|[MCc]?K(?=[xVg])|G(?=x))*|V[xVg](?:[xVga|]|[MCc]?K(?=[xVg]))*")
+_NOUN_PHRASE = re.compile(
+    r"(?:TK?)?[xg](?:[xVga|]|TK|R(?=[xV])|[MCc]?K(?=[xVg])|G(?=x))*|V[xVg](?:[xVga|]|[MCc]?K(?=[xVg]))*"
+)
 _QUANTITY = re.compile(
     r"(?<![\d.])(?:\d{1,6}|[一两二三四五六七八九十百千几半]{1,6})多?(?:公斤|[个件台套箱吨米份张条版块片桶批题页])"
 )
@@ -80,7 +82,9 @@ def subject_of(clause: Clause) -> list[Word]:
 
 def _without_predicate(clause: Clause, start: int, end: int) -> list[Word]:
     head, shape = clause.head, clause.shape
-    if (
+    if manner := next((i for i in range(start + 3, end) if clause.words[i].plain == "得"), None):
+        end = manner - 1  # 改得很乱
+    elif (
         head is not None
         and start < head < end
         and "K" not in shape[head:end]
@@ -89,6 +93,8 @@ def _without_predicate(clause: Clause, start: int, end: int) -> list[Word]:
         end = head
     elif shape[end : end + 1] == "E" and len(clause.words[end - 1].plain) == 1:
         end -= 1  # the word before 了 is the predicate, though no list has it
+    if clause.words[end - 1].plain in verbs.LIGHT:
+        end -= 1
     return _stripped(list(clause.words[start:end]), keep_first="T")
 
 
@@ -136,6 +142,8 @@ def own_object(clause: Clause) -> bool:
     if clause.lead is None:
         return bool(topic_of(clause))
     rest = [word for i, word in enumerate(clause.words) if i >= clause.lead and i != clause.head]
+    if clause.shape.rstrip("Z").endswith("K"):
+        rest = []
     rest = [word for word in rest if word.plain != "人" and not (word.tag == "V" and word.plain in _CHAINED)]
     return bool(_size(rest) > (clause.verb in verbs.DELIVERING) or topic_of(clause))
 
@@ -152,21 +160,26 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
         middle = [word for word in middle if word.tag == "a"]
     waiting = fronted and fronted[0].plain == "等" and "B" in clause.shape
     topic = line.spell(fronted[len(topic_of(clause)) :] if waiting else fronted)
-    if topic and (heading := _heading(line, clause)):
-        topic = heading + topic
     placed = re.match("[CL]*G|C?[INO]|[CL]+[xg]", shape_of(tail)) or verb.plain.endswith("给")
+    sending = verb.plain in verbs.DELIVERING or verb.plain.endswith("给")
+    heading = _heading(line, clause)
+    if heading and (topic or placed or sending):
+        placed = placed or (sending and not topic and _size(tail) > 0)
+        topic = heading + topic
     if not topic and (not own_object(clause) or (placed and "V" not in shape_of(tail) and tail and tail[0].tag == "L")):
         topic = thing
-    names = {"I": speaker, "O": _party(line, clause)}
+    names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
     before, after = _spell(line, middle, names), _spell(line, tail, names)
     if not topic:
         text = before + line.spell([verb]) + _to(verb, tail) + after
     elif fronted and not tail and not middle and fronted[-1].end == verb.start and len(verb.plain) > 1:
         text = topic + line.spell([verb])  # 样品送检 is a name for the work as it stands
-    elif _is_action(fronted):
+    elif _is_action(fronted) or (fronted and "VC" in shape_of(fronted)):
         text = topic + (
             "" if verb.plain in _EMPTY and not _size(tail) else before + line.spell([verb]) + _to(verb, tail) + after
         )
+    elif tail and tail[-1].tag == "K":  # 买个新的
+        text = before + line.spell([verb]) + after + topic
     elif not _size(tail) and not re.search("[GINOg]", shape_of(tail)):
         amount = line.spell([word for word in tail if word.tag in "xm"])
         text = before + _verb_before_object(line, verb, tail) + amount + topic
@@ -200,7 +213,7 @@ def _party(line: Line, clause: Clause) -> str:
     """Who 他们 is: the name that opens the message."""
     first = line.clauses[0]
     found = re.match("[NJ]*(x{2,6}|g|x(?=[RV]))(?!x)", first.shape) if first is not clause else None
-    return line.spell(first.words[found.start(1) : found.end(1)]) if found else "对方"
+    return line.spell(first.words[found.start(1) : found.end(1)]) if found else ""
 
 
 def _verb_before_object(line: Line, verb: Word, tail: Sequence[Word]) -> str:
