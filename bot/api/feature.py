@@ -1,6 +1,6 @@
 """What the API adds to the service."""
 
-from bot.api import messages
+from bot.api import messages, minutes
 from bot.service.features import Feature
 
-FEATURE = Feature(routers=[messages.router])
+FEATURE = Feature(routers=[messages.router, minutes.router])

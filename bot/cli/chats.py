@@ -10,9 +10,11 @@ from bot.cli.common import (
     GroupOption,
     JsonOption,
     NowOption,
+    format_of,
     opened,
     opened_group,
     parse_date,
+    save,
     show,
     show_json,
     warn,
@@ -45,19 +47,23 @@ def minutes(
     year: YearOption = None,
     day: DayOption = None,
     as_json: JsonOption = False,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save them as .md, .html or .docx.")] = None,
 ) -> None:
     """Print the minutes of a chat file, or of a stored group.
 
     A file is read whole and nothing is stored. For a group, the period is today unless one is given.
     """
-    if since and until and since > until:
-        raise typer.BadParameter("--since is after --until")
+    from bot.exports import MinutesFormat, minutes_file
+
+    form = format_of(output, MinutesFormat) if output else None
     if file and not group:
         result = _of_file(file, group_config, (since, until), now, year, day)
     elif group and not file and not group_config:
         result = _of_group(group, since, until, now)
     else:
         raise typer.BadParameter("give either FILE, perhaps with --group-config, or --group")
+    if output and form:
+        save(output, minutes_file(result.post, form).data)
     if as_json:
         show_json(result.json, indent=2)
     else:
@@ -72,8 +78,6 @@ def _of_file(
     year: int | None,
     day: date | None,
 ) -> "Digest":
-    from dataclasses import replace
-
     from bot import groups
     from bot.cli import chat_files
     from bot.groups.config import GroupConfig, read_config
@@ -94,8 +98,7 @@ def _of_file(
             group = groups.configure(app, group.id, group.config.model_copy(update={"name": chat.title[:128]}))
         period = place.whole(now)
         if any(days):
-            wanted = Period.of_days(days[0] or period.start.date(), days[1] or period.end.date(), period.end)
-            period = replace(wanted, start=min(wanted.start, wanted.end))
+            period = Period.asked(*days, period.end)
         result = digest(app, group, period, since=place.whole(now).start)
     _warn_of(result)
     result.run.warnings[:0] = notes
@@ -107,11 +110,7 @@ def _of_group(group_id: str, since: date | None, until: date | None, now: dateti
     from bot.minutes.view import Period
 
     with opened_group(group_id, now) as (app, group):
-        moment = group.now(app)
-        first = since or until or moment.date()
-        if first > moment.date():
-            raise typer.BadParameter(f"{first} is after today, {moment.date()}")
-        result = digest(app, group, Period.of_days(first, until or moment.date(), moment))
+        result = digest(app, group, Period.asked(since, until, group.now(app)))
     _warn_of(result)
     return result
 

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -50,6 +51,24 @@ def show_json(value: object, *, indent: int | None = None) -> None:
 
 def warn(text: str) -> None:
     print(_CONTROL.sub("", text), file=sys.stderr, flush=True)
+
+
+def format_of(path: Path, formats: object) -> Any:
+    """The member of a Literal type that the file's suffix names."""
+    known = get_args(formats)
+    if (suffix := path.suffix.lower().removeprefix(".")) not in known:
+        raise typer.BadParameter(f"{path} must end in one of: {', '.join(f'.{name}' for name in known)}")
+    return suffix
+
+
+def save(path: Path, data: bytes) -> None:
+    from bot.errors import UserError
+
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}") from None
+    warn(f"Saved {path}")
 
 
 @contextmanager

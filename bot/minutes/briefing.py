@@ -16,11 +16,9 @@ from storage.database import Session
 RECALLABLE = 300
 """How many of the newest items of each kind a message can bring back to mind."""
 RULES_CONTEXT = 30
-MODEL_CONTEXT = 6
+MODEL_CONTEXT = 10
 MODEL_CONTEXT_AGE = timedelta(hours=3)
 LEAST_MODEL_CONTEXT = 2
-FRESH = timedelta(days=4)
-"""How long the model is shown a decision or an open question that the new text does not recall."""
 
 
 @dataclass(frozen=True)
@@ -72,9 +70,8 @@ def for_model(session: Session, group: Group, part: Sequence[Message], now: date
 
 
 def _live(item: Item, moment: datetime) -> bool:
-    if item.status is not Status.OPEN:
-        return False
-    return not item.dormant(moment) if item.kind in (Kind.TODO, Kind.CONFLICT) else moment - item.touched < FRESH
+    """An answered question counts too, since it is often asked again in words that would not recall it."""
+    return item.status in (Status.OPEN, Status.ANSWERED) and not item.dormant(moment)
 
 
 def _recalled(session: Session, group: Group, part: Sequence[Message]) -> list[Key]:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 
+from bot.errors import UserError
 from bot.groups import Group
 from bot.minutes.reader import catch_up
 from bot.runs import Run
-from rules.ledger import IDLE_AFTER, Action, Item, Kind, Status, Step, Topic
+from rules.ledger import IDLE_AFTER, Action, Item, Kind, Origin, Status, Step, Topic, fold
 from rules.members import Roster
 from rules.messages import Message
 from storage import ledger, members, messages
@@ -30,6 +31,14 @@ class Period:
     def of_days(cls, first: date, last: date, now: datetime) -> "Period":
         """Whole days, as far as the clock has come."""
         return cls(datetime.combine(first, time.min), min(datetime.combine(last, time.max), now))
+
+    @classmethod
+    def asked(cls, since: date | None, until: date | None, now: datetime) -> "Period":
+        """Today by default. `since` alone runs to today, and `until` alone is that one day."""
+        first, last = since or until or now.date(), until or now.date()
+        if first > min(last, now.date()):
+            raise UserError(f"The period starts on {first}, which is after its end or after today ({now.date()})")
+        return cls.of_days(first, last, now)
 
     @property
     def earliest(self) -> datetime:
@@ -85,15 +94,22 @@ def make(run: Run, period: Period, *, since: datetime | None = None, hurry: floa
     return replace(minutes, incomplete=progress.incomplete)
 
 
-def view(session: Session, group: Group, period: Period, *, model_named: bool) -> Minutes:
-    """The minutes of what has been read so far."""
+def view(
+    session: Session, group: Group, period: Period, *, model_named: bool, corrected_until: datetime | None = None
+) -> Minutes:
+    """The minutes of what has been read so far. With `corrected_until`, members' later corrections count too."""
     talk = [
         message
         for message in messages.between(session, group, period.earliest, period.end)
         if message.time >= period.start or message.seq in period.late
     ]
-    ledger_items = ledger.current(session, group, min(period.earliest, period.end - IDLE_AFTER), period.end)
-    items = [item for item in ledger_items.values() if _belongs(item, period)]
+    keys = ledger.current_keys(session, group, min(period.earliest, period.end - IDLE_AFTER))
+    steps = [
+        step
+        for step in ledger.steps(session, group, keys)
+        if step.time <= (corrected_until if corrected_until and step.origin is Origin.MEMBER else period.end)
+    ]
+    items = [item for item in fold(steps).values() if _belongs(item, period)]
     topics = _merged(
         [topic for topic in ledger.topics(session, group, period.earliest, period.end) if period.holds(topic)]
     )
