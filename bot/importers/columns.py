@@ -64,7 +64,7 @@ class Columns:
     def draft(self, line: int, row: list[Any], extra: Mapping[str, Any] | None = None) -> Draft | None:
         """The row's message, or None for a notice."""
         cells = {role: _first(row, positions) for role, positions in self.positions.items()}
-        kind, text = str(cells.get("type", "")).lower(), str(cells["text"])
+        kind, text = type_code(cells.get("type", "")), str(cells["text"])
         fields = {role: cells.get(role) for role in ("sender", "sender_id", "reply_to", "quote", "recalls")}
         fields["id"] = self._id(cells.get("id", ""))
         fields["mentions"] = re.findall(r"[^,，、;\[\]\"']*[^,，、;\[\]\"'\s]", str(cells.get("mentions", ""))[:2000])
@@ -77,11 +77,11 @@ class Columns:
         elif min(self.positions["text"]) >= len(row):
             raise BadRecordError("the row has too few columns", "这一行缺了几列")
         else:
-            fields |= self._content(text, kind, str(cells.get("subtype", "")))
+            fields |= self._content(text, kind, type_code(cells.get("subtype", "")))
         return Draft(line, self._when(cells), fields | dict(extra or {}), str(cells.get("room", "")) or None)
 
     def _id(self, value: object) -> str | None:
-        text = str(int(value) if isinstance(value, float) and abs(value) < 1e15 else value)
+        text = _whole(str(value))
         # A spreadsheet rounds long ids to 1.03E+18, which many messages would share.
         if text in ("", "0") or re.fullmatch(r"-?\d[.,]?\d*[eE]\+\d+", text[:40]):
             return None
@@ -107,6 +107,17 @@ class Columns:
             return day or clock
         stamp = read_stamp(clock)
         return stamp if stamp.has_day else read_stamp(day)._replace(clock=stamp.clock)
+
+
+def type_code(value: object) -> str:
+    """A message's type, even where a spreadsheet has made 10000 into 10000.0 or 10,000."""
+    return _whole(str(value).lower())
+
+
+def _whole(text: str) -> str:
+    if len(text) < 40 and (number := re.fullmatch(r"(\d+|\d{1,3}(?:[\s,.]\d{3})+)(?:\.0)?", text)):
+        return re.sub(r"\D", "", number[1])
+    return text
 
 
 @lru_cache(maxsize=1024)

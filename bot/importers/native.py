@@ -15,8 +15,8 @@ MAX_TEXT = 100_000
 MAX_NAME = 200
 MAX_MENTIONS = 2000
 
-# PostgreSQL cannot store NUL, and half an emoji cannot be written as UTF-8.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# PostgreSQL cannot store NUL, and half an emoji cannot be written as UTF-8, and escape codes would drive a terminal.
+_UNSAFE = re.compile("\x1b\\[[0-9;]{0,20}m|[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _text(value: object) -> object:
@@ -24,7 +24,7 @@ def _text(value: object) -> object:
         value = int(value)
     if type(value) in (int, float):
         return str(value)
-    return _UNSTORABLE.sub("", value).replace("\r\n", "\n") if isinstance(value, str) else value
+    return _UNSAFE.sub("", value).replace("\r\n", "\n") if isinstance(value, str) else value
 
 
 def _name(value: object) -> object:

@@ -9,7 +9,7 @@ from typing import Any
 
 from bot.importers.archive import archive_message
 from bot.importers.bodies import FILE, LINK, PICTURE, STICKER, VIDEO, VOICE, marked
-from bot.importers.columns import Columns
+from bot.importers.columns import Columns, type_code
 from bot.importers.draft import Draft, Found, Layout, Title
 from bot.importers.jsonstream import MESSAGE_LIST, Value, is_comment, json_document, json_lines
 from bot.importers.notes import BadRecordError, Problem
@@ -107,7 +107,7 @@ def _archived(line: int, record: Record) -> Draft | None:
 
 
 def _chatlab(line: int, record: Record) -> Draft | None:
-    kind, text, id = str(record.get("type")), record.get("content") or "", record.get("platformMessageId")
+    kind, text, id = type_code(record.get("type")), record.get("content") or "", record.get("platformMessageId")
     sender = record.get("sender")
     values = {"sender": record.get("groupNickname") or record.get("accountName") or sender, "sender_id": sender}
     if kind == _CHATLAB_RECALL and id:

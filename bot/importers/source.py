@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,9 +96,14 @@ class Text:
     def chunks(self, size: int = 2**16) -> Iterator[str]:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)("replace"), translate=True)
         self._file.seek(0)
+        fenced = None
         while data := self._file.read(size):
             # Files that were joined end to end have byte-order marks in the middle.
-            yield decoder.decode(data).replace("\ufeff", "").replace("\0", "")
+            chunk = decoder.decode(data).replace("\ufeff", "").replace("\0", "")
+            # Text copied from an assistant or a wiki comes in a Markdown fence.
+            if fenced is None:
+                chunk, fenced = re.subn(r"\A```[a-z]*(?=\n)", "", chunk)
+            yield chunk.rstrip().removesuffix("```") if fenced and len(data) < size else chunk
         yield decoder.decode(b"", final=True)
 
     def lines(self) -> Iterator[Line]:

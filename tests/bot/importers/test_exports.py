@@ -61,6 +61,17 @@ def test_encodings_and_line_breaks_change_nothing(name, encoding, newline):
     assert standing(sample(name).replace("\n", newline).encode(encoding)) == list(expected(name))
 
 
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_markdown_fence_around_the_chat_changes_nothing(name):
+    assert standing(f"```text\n{sample(name)}\n```\n") == list(expected(name))
+
+
+@pytest.mark.parametrize("notice", ["10000.0", '"10,000"'])
+def test_type_codes_survive_a_spreadsheets_number_format(notice):
+    table = sample("memotrace-old.csv").replace(",10000,", f",{notice},").replace(",7,3,", ",7,3.0,")
+    assert standing(table) == list(expected("memotrace-old.csv"))
+
+
 @pytest.mark.parametrize("name", PASTES)
 def test_a_paste_that_lost_its_blank_lines_gives_the_same_messages(name):
     squeezed = "\n".join(line for line in sample(name).split("\n") if line.strip())

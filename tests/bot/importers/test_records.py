@@ -26,7 +26,7 @@ def test_a_recall_needs_no_text():
 
 
 def test_characters_that_cannot_be_stored_are_dropped():
-    assert message(text="早\0\ud83d", sender="周\0岚\n", quote="好\udc00") == message(quote="好")
+    assert message(text="\x1b[32m早\0\ud83d", sender="周\0岚\n", quote="好\udc00") == message(quote="好")
 
 
 @pytest.mark.parametrize(
