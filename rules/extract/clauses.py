@@ -74,8 +74,12 @@ class Clause:
         if self.lead is None:
             return None
         if self.shape[self.lead] == "B":  # the verb follows the object, which may itself hold verbs
-            found = re.compile(r"(?<![BKm])V(?=V?[CEZGLINYm]|V?$)").search(self.shape, self.lead)
-            return found.start() if found else self.shape.rfind("V")
+            found = re.compile(r"(?<![BKm])V(?=[CEZGLINYm]|$)").search(self.shape, self.lead)
+            at = found.start() if found else self.shape.rfind("V")
+            paired = (
+                self.shape[at - 2 : at] == "xV" and min(len(word.plain) for word in self.words[at - 1 : at + 1]) > 1
+            )
+            return at - paired  # 整理归档
         return self.shape.index("V", self.lead)
 
     @property
@@ -104,9 +108,19 @@ class Clause:
         ahead = [span for span in self.times if (span.last_day or span.day) >= self.day]
         return next((span for span in ahead if span.deadline), ahead[0] if ahead else None)
 
+    @property
+    def inquires(self) -> bool:
+        """Whether a question word in it belongs to something to find out: 问一下有没有货."""
+        return (
+            self.verb in verbs.INQUIRING
+            and self.head is not None
+            and bool(re.search("[PYNTL]", self.front))
+            and "C" in self.shape
+        )
+
     @cached_property
     def asks(self) -> bool:
-        return cues.ASKING.search(self.plain) is not None
+        return cues.ASKING.search(self.plain) is not None and not self.inquires
 
     @property
     def negated(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
-from rules.extract import wording
+from rules.extract import phrases, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
@@ -82,7 +82,7 @@ def _values(claims: list[_Claim]) -> set[tuple[str, float]]:
 
 def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_Claim, _Claim] | None:
     """The two claims that cannot both hold, if the lines are about one thing."""
-    if old.joking or old.idle or old.clauses[-1:] and old.clauses[-1].asks or old.has(cues.ASKING_LEAVE):
+    if old.joking or old.idle or (old.clauses[-1:] and old.clauses[-1].asks) or old.has(cues.ASKING_LEAVE):
         return None
     theirs = [claim for claim in _claims(old) if "X" not in claim.clause.shape]
     shared = len({term for term in old.terms & line.terms if not term[0].isdigit()})
@@ -125,9 +125,14 @@ def _wording(old: Line, line: Line, pair: tuple[_Claim, _Claim], book: Book) -> 
         f"{book.roster.name(said.author) or said.message.sender}说“{wording.said(said, [claim.clause], 32)}”"
         for said, claim in zip((old, line), pair, strict=True)
     )
-    subject = wording.common_phrase([old, line]) or wording.thing_in(old, [pair[0].clause])
-    matter = "时间" if pair[0].unit == _DAY else "说法"
-    return f"{'' if re.match(r'[0-9]', subject) else subject}{'' if subject.endswith(matter) else matter}对不上：{'，'.join(sides)}"
+    subject = phrases.common_phrase([old, line]) or phrases.thing_in(old, [c for c in old.clauses if c.terms][:1])
+    subject = "" if re.search(r"\d|小时", subject) else subject
+    if pair[0].unit == _DAY:
+        matter = "" if subject.endswith(("时间", "期")) else "时间"
+    else:
+        money = any(re.search(r"\d[万元块]", claim.clause.plain) for claim in pair)
+        matter = "" if subject.endswith(("价", "款", "预算", "额", "量", "数")) else "金额" if money else "数字"
+    return f"{subject}{matter}对不上：{'，'.join(sides)}"
 
 
 def _standing(line: Line, book: Book) -> Item | None:

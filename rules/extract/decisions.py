@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from rules.extract import wording
+from rules.extract import phrases, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
@@ -14,7 +14,8 @@ from rules.ledger import Action, Item, Kind, Status
 from rules.times import find_times
 
 _FRAME = re.compile(
-    r"^(?:那|那就|好|行|可以|同意|对了|另外|拍了|拍板了?|就?定了|[定立]个规矩|定死了|说定了|就这[么样][定办]了?|结论|我批了|各位|大家|注意|通知|那?改|没事|就这样|听.{1,3}的)$"
+    r"^(?:那就?|就)?(?:好|行|可以|同意|对了|另外|没事|改|拍了|拍板了?|定了|定死了|说定了|这[么样][定办]?了?|[定立]个规矩|结论|我批了"
+    r"|各位|大家|注意|通知|听.{1,3}的|不争了|已确认|按这个(?:执行|来|办))?$"
 )
 """A clause that only says that something is being decided."""
 _PERSONAL = re.compile("I(?!K)")
@@ -31,11 +32,13 @@ def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
     if not core and not proposal:
         return
     sentences = {clause.sentence for clause in core} or {clause.sentence for clause in stated}
-    clauses = [
-        c for c in stated if c.sentence in sentences and not _FRAME.match(c.plain) and (c in core or c not in spent)
-    ]
-    clauses = _from_subject(clauses, core)
-    text, terms = wording.said(line, clauses), frozenset().union(*(clause.terms for clause in clauses))
+    clauses = _gist([c for c in stated if c.sentence in sentences and (c in core or c not in spent)], core)
+    text = re.sub(
+        "(?<![自])我(?![们校司方院厂店行局国市区部])",
+        book.roster.name(line.author) or "我",
+        wording.said(line, clauses),
+    )
+    terms = frozenset().union(*(clause.terms for clause in clauses))
     bare = len(terms) < 2 or bool(re.match("就[按用照选]这", text))
     source = proposal or (_background(line, book) if bare else None)
     if bare and not source:
@@ -45,7 +48,7 @@ def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
             _with_source(text, source, whole=source is proposal or source.author == line.author),
             terms | source.terms,
         )
-    elif source and not terms & source.terms and (thing := wording.thing_in(source, source.clauses)):
+    elif source and not terms & source.terms and (thing := phrases.thing_in(source, source.clauses)):
         text, terms = f"{thing}：{text}", terms | book.parser.terms(thing)
     if not terms:
         return
@@ -76,13 +79,15 @@ def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
         )
     if cues.CALLING_OFF.search(text) and (_earlier(clause.terms, line, book) or _rules_on_question(clause, line, book)):
         return True
+    if re.search("取消|暂停|叫停", text) and len(clause.terms) > 3 and not clause.negated and "B" not in clause.shape:
+        return True
     if spent or _PERSONAL.search(clause.front) or _about_todo(clause, line, book):
         return False
     if cues.POLICY.search(text) and "的" not in text[-1:]:
         return len(line.terms) > 2 and "E" not in clause.shape
     if cues.CHANGING.search(text):
         return "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
-    return bool(clause.terms and re.search("取消|暂停|叫停|砍", text) and not clause.negated)
+    return False
 
 
 def _rules_on_question(clause: Clause, line: Line, book: Book) -> bool:
@@ -120,13 +125,19 @@ def _approved(line: Line, book: Book) -> Line | None:
     return None
 
 
-def _from_subject(clauses: list[Clause], core: Sequence[Clause]) -> list[Clause]:
-    """Without the reasons that lead up to a decision, if it names its own subject."""
+def _gist(clauses: Sequence[Clause], core: Sequence[Clause]) -> list[Clause]:
+    """The clauses that say what was decided, without the reasons that lead up to it."""
     first = next((i for i, clause in enumerate(clauses) if clause in core), 0)
-    if not clauses or (re.match("[JRD]*[xg][xVg]", clauses[first].shape) and len(clauses[first].terms) > 1):
-        return clauses[first:]
-    about = [clause for clause in clauses[:first] if re.match("关于|至于", clause.plain)]
-    return (about or clauses[max(0, first - 2) : first]) + clauses[first:]
+    rest = [clause for clause in clauses[first:] if not _FRAME.match(clause.plain)]
+    lead_up = [c for c in clauses[:first] if c.terms and not _FRAME.match(c.plain) and not _PERSONAL.search(c.front)]
+    if (
+        rest
+        and len(rest[0].terms) > 1
+        and (rest[0] is not clauses[first] or re.match("[JRD]*[xg][xVg]", rest[0].shape))
+    ):
+        return rest
+    about = [clause for clause in lead_up if re.match("关于|至于", clause.plain)]
+    return (about or lead_up[-2:]) + rest
 
 
 def _background(line: Line, book: Book) -> Line | None:
@@ -144,7 +155,7 @@ def _with_source(text: str, source: Line, whole: bool) -> str:
             wording.said(source),
         )
         return "，".join(filter(None, (proposal, text)))
-    thing = wording.thing_in(source, source.clauses)
+    thing = phrases.thing_in(source, source.clauses)
     return f"{thing}：{text}" if thing else text
 
 

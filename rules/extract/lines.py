@@ -178,6 +178,8 @@ def _joins(before: Word, mark: Word, after: Word, spaced: bool) -> bool:
     if mark.plain == " ":
         latin = [before.plain[-1].isascii(), after.plain[0].isascii()]
         return before.tag != "N" and after.tag not in "N|" and (all(latin) or (spaced and any(latin)))
+    if mark.plain in ",×*~-" and before.plain[-1].isdigit() and after.plain[0].isdigit():
+        return mark.plain != "," or len(after.plain) == 3  # 18,500
     if mark.plain in "(-—–":
         return after.tag not in "NT|"
     return mark.plain in '、/&+#%¥$)《》“”"「」_'

@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import Enum, auto
 from itertools import groupby
 
-from rules.extract import wording
+from rules.extract import phrases, wording
 from rules.extract.book import RECENT, Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
@@ -113,17 +113,17 @@ class _Draft:
         if len(self.clauses) > 3 or (clause.sentence != first.sentence and (clause.listed or not _only_time(clause))):
             return False
         limit = clause.deadline is not None and clause.deadline.deadline and clause.shape[0] == "T"
-        if _only_time(clause) or (limit and self.due is None and (clause.lead is None or not wording.topic_of(clause))):
+        if _only_time(clause) or (limit and self.due is None and (clause.lead is None or not phrases.topic_of(clause))):
             return True
         if not _is_prospect(clause, self.actor) or _also(clause):
             return False
         if clause.lead is None:
             return clause.deadline is not None and self.due is None
-        if not wording.own_object(clause):
+        if not phrases.own_object(clause):
             return previous in self.clauses or self.due is None or not previous.terms
-        if not wording.own_object(first):
+        if not phrases.own_object(first):
             return True
-        if wording.topic_of(clause):
+        if phrases.topic_of(clause):
             return False
         if clause.deadline:
             return self.due is None or self.due.day == clause.deadline.day
@@ -132,7 +132,7 @@ class _Draft:
     def request(self, line: Line, book: Book) -> Request | None:
         first, due = self.clauses[0], self.due
         acts = [clause for clause in self.clauses if clause.lead is not None] or [first]
-        main = next((clause for clause in acts if wording.own_object(clause)), acts[0])
+        main = next((clause for clause in acts if phrases.own_object(clause)), acts[0])
         if main.verb in verbs.LIGHT:
             main = next((c for c in acts if c.verb not in verbs.LIGHT | verbs.DELIVERING | verbs.GENERAL), main)
         signs = self._signs(line, main, due)
@@ -141,11 +141,11 @@ class _Draft:
         earlier = [c for c in self.earlier if not first.listed or c.sentence == first.sentence][
             -1 if self.sequel else 0 :
         ]
-        thing = wording.thing_in(line, self.clauses[: self.clauses.index(main)]) or wording.thing_in(line, earlier)
+        thing = phrases.thing_in(line, self.clauses[: self.clauses.index(main)]) or phrases.thing_in(line, earlier)
         if main is not first and first.lead is None:
-            thing = line.spell(wording.topic_of(first)) or thing
+            thing = line.spell(phrases.topic_of(first)) or thing
         self_explaining = first.listed or any(word.tag == "V" for word in main.words[(main.head or 0) + 1 :])
-        worded = wording.own_object(main) or thing or self_explaining
+        worded = phrases.own_object(main) or thing or self_explaining
         text = wording.task(line, main, thing, book.roster.name(line.author) or "") if worded else ""
         if main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
             text = f"{wording.task(line, acts[0], thing, '')}，{text}"
@@ -188,7 +188,7 @@ class _Draft:
                 signs += 1 + 2 * ("S" in front) + bool(re.search("ID*$", first.front))
                 if "I" not in front and any(c.past for c in self.earlier):
                     return 0  # a progress report, and what comes next
-                return signs if "I" in front or (due and not wording.topic_of(first)) else 0
+                return signs if "I" in front or (due and not phrases.topic_of(first)) else 0
             case Role.NAMED:
                 if "E" in first.front and not re.search("[YPQ]", front):
                     return 0  # a report to the one named
@@ -240,7 +240,9 @@ def _is_prospect(clause: Clause, actor: Actor) -> bool:
     wishing = (
         actor.role is Role.NAMED and re.search("要是|如果", clause.plain) and "M" in clause.front and clause.deadline
     )
-    if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.ASKING_FACT, cues.JUSTIFYING)):
+    if cues.ASKING_FACT.search(clause.plain) and not clause.inquires:
+        return False
+    if cues.REPORTED.search(clause.plain) or cues.JUSTIFYING.search(clause.plain):
         return False
     if (cues.SUPPOSING.search(clause.plain) and not wishing) or cues.DECIDING.search(clause.plain):
         return False

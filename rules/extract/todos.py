@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from rules.extract import wording
+from rules.extract import phrases, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
@@ -145,7 +145,7 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
         if not request.sure or request.clause in spent or request.clauses[0] in spent:
             continue
         responding = request.actor.role is Role.SPEAKER and book.citing(line, Kind.TODO)
-        if responding and not (wording.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
+        if responding and not (phrases.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
             continue
         text = request.text or _borrowed(request, line, book)
         if text:
@@ -217,7 +217,7 @@ def _borrowed(request: Request, line: Line, book: Book) -> str:
         return ""
     if asked := [other.text for other in requests_in(source, book) if other.text]:
         return asked[0]
-    thing = wording.thing_in(source, source.clauses)
+    thing = phrases.thing_in(source, source.clauses)
     if not thing or (request.due is None and request.actor.role is Role.SPEAKER and "L" not in request.clause.shape):
         return ""
     return wording.task(line, request.clause, thing, book.roster.name(line.author) or "")

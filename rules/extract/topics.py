@@ -1,39 +1,46 @@
 """Groups each day's work talk into threads, and titles and sums up the larger ones."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from rules.extract import wording
+from rules.extract import phrases, wording
 from rules.extract.book import Book
 from rules.extract.lines import Line
 from rules.extract.words import cues
-from rules.ledger import Kind, Origin, Topic
+from rules.ledger import Key, Kind, Origin, Topic
 
 MOST_A_DAY = 5
 _OPEN_THREADS = 12
 """How many of the latest threads a message can join."""
+_TAIL = 6
+"""How many of a thread's last lines a message is compared with."""
+_SLIGHTEST = 10
+"""The weight of two full sentences."""
 _LONGEST_TITLE = 14
 
 
 def topics_of(day: Sequence[Line], book: Book) -> list[Topic]:
     """The topics of one day's lines, in time order."""
-    threads = [thread for thread in _threads(day, book) if _weight(thread) >= 10 and len(thread) > 1]
-    largest = sorted(threads, key=_weight, reverse=True)[:MOST_A_DAY]
     topics: dict[str, Topic] = {}
-    for thread in sorted(largest, key=lambda thread: thread[0].time):
-        if _is_work(thread, book) and (title := _title(thread, book)):
-            topic = Topic(title, _summary(thread), thread[0].time, tuple(line.seq for line in thread), Origin.RULES)
-            topics.setdefault(title, topic)
-    return list(topics.values())
+    for thread in sorted(_threads(day, book), key=_weight, reverse=True):
+        if _weight(thread) < _SLIGHTEST or len(topics) == MOST_A_DAY:
+            break
+        if _is_work(thread, book) and (subject := phrases.common_phrase(thread[:20])):
+            title, evidence = _title(subject, thread), tuple(line.seq for line in thread)
+            topics.setdefault(
+                title, Topic(title, _summary(subject, thread, book), thread[0].time, evidence, Origin.RULES)
+            )
+    return sorted(topics.values(), key=lambda topic: topic.time)
 
 
 def _threads(day: Sequence[Line], book: Book) -> list[list[Line]]:
     threads: list[list[Line]] = []
     for line in day:
-        if line.idle or line.joking or not line.terms or line.has(cues.FORWARDED) or "接龙" in line.plain:
+        listing = any(clause.listed for clause in line.clauses)
+        if line.idle or line.joking or listing or not line.terms or line.has(cues.FORWARDED):
             continue
-        ties = [(_tie(line, thread, thread is threads[-1]), i) for i, thread in enumerate(threads[-_OPEN_THREADS:])]
+        ties = [(_tie(line, thread[-_TAIL:], book), i) for i, thread in enumerate(threads[-_OPEN_THREADS:])]
         tie, i = max(ties, default=(0, 0))
         thread = threads.pop(i - len(ties)) if tie >= 2 else []
         thread.append(line)
@@ -41,16 +48,19 @@ def _threads(day: Sequence[Line], book: Book) -> list[list[Line]]:
     return threads
 
 
-def _tie(line: Line, thread: Sequence[Line], latest: bool) -> float:
-    """How strongly a line belongs to a thread. 2 is enough."""
-    tail = thread[-6:]
-    if any(old.seq == line.message.reply_to for old in tail):
+def _tie(line: Line, tail: Sequence[Line], book: Book) -> float:
+    """How strongly a line belongs to a thread. 2 is enough. Being next in time never is, as threads interleave."""
+    items = _items(line, book)
+    if any(old.seq == line.message.reply_to or items & _items(old, book) for old in tail):
         return 100
     gap = line.time - tail[-1].time
     shared = len(line.terms & frozenset().union(*(old.terms for old in tail)))
-    close = latest and gap <= timedelta(minutes=8) and not line.message.reply_to
-    nearness = 2 if close and not line.clauses[0].shape.startswith("N") else 1 if gap <= timedelta(minutes=30) else 0
-    return shared * (1 if nearness else 0.7) + nearness
+    going_on = line.author == tail[-1].author and gap <= timedelta(minutes=1) and not (line.named or items)
+    return 2 * going_on + (shared + 1 if shared and gap <= timedelta(minutes=30) else shared * 0.7)
+
+
+def _items(line: Line, book: Book) -> set[Key]:
+    return {item.key for kind in Kind for item in book.citing(line, kind)}
 
 
 def _weight(thread: Sequence[Line]) -> int:
@@ -58,24 +68,37 @@ def _weight(thread: Sequence[Line]) -> int:
 
 
 def _is_work(thread: Sequence[Line], book: Book) -> bool:
-    """Chit-chat has no word list, so a thread must show that it is work."""
-    kinds = (Kind.TODO, Kind.DECISION, Kind.CONFLICT)
-    if any(book.citing(line, kind) for line in thread for kind in kinds):
+    """No word list covers chit-chat, so a thread must show that it is work."""
+    if any(key.kind is not Kind.QUESTION for line in thread for key in _items(line, book)):
         return True
     return sum(line.businesslike or line.has(book.parser.glossary) for line in thread) >= 2
 
 
-def _title(thread: Sequence[Line], book: Book) -> str:
-    common = wording.common_phrase(thread[:20])
-    subjects = [line.spell(wording.subject_of(clause)) for line in thread[:8] for clause in line.clauses[:6]]
-    fitting = [subject for subject in subjects if 2 < len(subject) <= _LONGEST_TITLE and common in subject]
-    return fitting[0] if fitting else common
+def _title(subject: str, thread: Sequence[Line]) -> str:
+    """The subject, with the words before it that say whose or which it is."""
+    for line in thread[:8]:
+        for clause in line.clauses:
+            phrase = line.spell(phrases.subject_of(clause))
+            if subject in phrase and len(title := phrase[: phrase.index(subject)] + subject) <= _LONGEST_TITLE:
+                return title
+    return subject
 
 
-def _summary(thread: Sequence[Line]) -> str:
-    """How the thread began, and the statement that says most of what followed."""
-    counts = Counter(term for line in thread for term in line.terms)
-    first, *rest = [line for line in thread if not line.file] or thread
-    statements = [line for line in rest if not line.asks and len(line.terms - first.terms) > 1]
-    last = max(reversed(statements), key=lambda line: min(8, sum(counts[term] for term in line.terms)), default=None)
-    return "；".join(f"{line.message.sender}：{wording.said(line, length=40)}" for line in (first, last) if line)
+def _summary(subject: str, thread: Sequence[Line], book: Book) -> str:
+    """How the subject came up, and what was decided or said of it last."""
+    spoken = [line for line in thread if not line.file] or list(thread)
+    first = next((line for line in spoken if subject in line.message.text), spoken[0])
+    later = [line for line in spoken if line.time >= first.time and len(line.terms - first.terms) > 1 and not line.asks]
+    related = [line for line in later if line.terms & first.terms or _items(line, book) & _items(first, book)]
+    last = max(reversed(related), key=lambda line: bool(book.citing(line, Kind.DECISION)), default=None)
+    opening = f"{first.message.sender}：{_extract(first, subject)}"
+    if last is None:
+        return opening
+    return f"{opening}；{'' if last.author == first.author else last.message.sender + '：'}{_extract(last, subject)}"
+
+
+def _extract(line: Line, subject: str) -> str:
+    """What a line says from where it nears the subject."""
+    start = next((i for i, clause in enumerate(line.clauses) if subject in line.spell(clause.words)), 0)
+    clauses = line.clauses[start if len(line.plain) > 45 else 0 :]
+    return re.sub("^(?:行|好的?|嗯|对)，", "", wording.said(line, clauses, length=45))

@@ -72,7 +72,7 @@ UNFINISHED = re.compile(
     r"|(?<![\d.])\d{1,2}%了|没[\u4e00-\u9fff]{1,2}[完好]|未完|不[完好]$|待[补定]|了\d+[\u4e00-\u9fff]了|先[给发交]|前半|part ?\d|还[得要]"
 )
 FINISHED = re.compile(
-    r"搞定|搞掂|完成|完毕|完工|办妥|办结|妥了|齐了|通过|(?<![a-z])(?:done|fixed|merged|sent|finished)(?![a-z])|ok了|好了|好啦|完了|完啦"
+    r"搞定|搞掂|完成|完毕|完工|办妥|办结|妥了|齐了|通过|(?<![a-z])(?:done|fixed|merged|sent|finished)(?![a-z])|ok了|好了|(?<=.)好啦|完了|完啦"
     r"|出来了|回来了|到了|到账了|到位了|过了|结束了|全过|下来了"
 )
 NUDGING = re.compile(

@@ -35,6 +35,8 @@ GENERAL = listed("""
 CAUSING = listed("叫 找 让 催 约 联系 通知 安排 提醒 协调 组织")
 """They come first in a chain of verbs, and the task is theirs: 叫厂家来修."""
 
+INQUIRING = listed("问 查 确认 核实 了解 打听 排查 核对 统计")
+
 LIGHT = listed(
     "看 看看 瞧 瞅 想 想想 试 试试 问 问问 说 聊 查 查查 找找 确认 了解 研究 考虑 留意 关注 刷新 过目 查收 点 定"
 )
