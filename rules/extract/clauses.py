@@ -12,6 +12,10 @@ from rules.times import TimeSpan
 from rules.tokens import tokens
 
 _EMPTY_VERBS = verbs.GENERAL | verbs.DELIVERING | verbs.LIGHT
+_MARKS = [
+    re.compile(pattern)
+    for pattern in (r"\d{3,}", "第[一二三四五六七八九十]", "[一二三四五六七八九十][号楼层期区组店年]")
+]
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
@@ -20,6 +24,14 @@ def terms_of(words: Iterable[Word]) -> frozenset[str]:
     content = synonyms.SYNONYM.sub(lambda match: synonyms.CANONICAL[match.group()], content)
     dotted = re.findall(r"(?<![a-z\d])(?:\d+\.\d+|\d[a-z]|[a-z]\d)(?![a-z\d])", content)  # 5.8, 8d, h5
     return frozenset(term for term in (*tokens(content), *dotted) if len(term) > 1)
+
+
+def differ(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether two texts name different things of one kind: ticket 12 and ticket 13, the first round and the second."""
+    return any(
+        (ours := set(filter(mark.fullmatch, a))) and (theirs := set(filter(mark.fullmatch, b))) and not ours & theirs
+        for mark in _MARKS
+    )
 
 
 def is_content(word: Word) -> bool:
@@ -66,6 +78,8 @@ class Clause:
         weight += (self.shape[i - 1 : i] == "D") + 2 * (weight == 4 and self.words[i].plain in verbs.CAUSING)
         if tag != "V":
             return weight + 2 if weight or tag != "G" else 1
+        if not weight and len(self.words[i].plain) == 1 and not after:  # the last character of a noun
+            return 0
         return weight + (1.75 if after[:1] in ("C", "m", "E") else 1 if after[:1] in ("", "Z", "I", "N", "Y") else 0)
 
     @cached_property
@@ -109,6 +123,17 @@ class Clause:
         return next((span for span in ahead if span.deadline), ahead[0] if ahead else None)
 
     @property
+    def errand(self) -> tuple[Word, ...]:
+        """Where one goes to do it: the 去药房 of 你去药房换一下."""
+        found = re.search("L[xg]{2,8}$", self.front) if self.lead is not None else None
+        return self.words[found.start() : found.end()] if found and self.words[found.start()].plain == "去" else ()
+
+    @property
+    def entrusts(self) -> bool:
+        """Whether it is 这事交给小王, which gives a task, and not 周五前交给小王, which delivers its result."""
+        return self.verb == "交给" and not self.times and bool(re.fullmatch("[^NIY]*VN[EZ]*", self.shape))
+
+    @property
     def inquires(self) -> bool:
         """Whether a question word in it belongs to something to find out: 问一下有没有货."""
         return (
@@ -143,12 +168,17 @@ class Clause:
     @cached_property
     def past(self) -> bool:
         """Whether it tells of something that has happened."""
-        if self.prospective:
+        if self.prospective or self.entrusts:
             return False
         if self.times and self.deadline is None:
             return True
         after = self.shape[self.head :] if self.head is not None else self.shape
-        return "H" in self.shape or "E" in after or re.search("完毕|过$|的$", self.plain) is not None
+        return (
+            "H" in self.shape
+            or "E" in after
+            or self.shape.endswith(("VK", "CK"))
+            or bool(re.search("完毕|过$|是.+的$", self.plain))
+        )
 
     def is_object(self, i: int) -> bool:
         """Whether the name or pronoun at `i` is on the receiving end, as in 发我 or 跟老王."""

@@ -7,9 +7,8 @@ from datetime import timedelta
 
 from rules.extract import phrases, wording
 from rules.extract.book import Book
-from rules.extract.clauses import Clause
+from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
-from rules.extract.todos import differ
 from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 

@@ -6,9 +6,8 @@ from datetime import timedelta
 
 from rules.extract import phrases, wording
 from rules.extract.book import Book
-from rules.extract.clauses import Clause
+from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
-from rules.extract.todos import differ
 from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.times import find_times
@@ -22,7 +21,13 @@ _PERSONAL = re.compile("I(?!K)")
 
 
 def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
-    if line.joking or line.idle or line.file or line.has(cues.FORWARDED) or line.has(cues.SUPPOSING):
+    if (
+        line.joking
+        or (line.has(cues.LEISURE) and line.idle)
+        or line.file
+        or line.has(cues.FORWARDED)
+        or line.has(cues.SUPPOSING)
+    ):
         return
     stated = [clause for clause in line.clauses if not clause.asks]
     if len(stated) < len(line.clauses) and line.clauses[-1].asks:
@@ -39,7 +44,9 @@ def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
         wording.said(line, clauses),
     )
     terms = frozenset().union(*(clause.terms for clause in clauses))
-    bare = len(terms) < 2 or bool(re.match("就[按用照选]这", text))
+    bare = not terms or bool(
+        re.search("^(?:那|行，)?就?[按用照选定]?[这那][个样么一]|，就[按用照]这.{0,3}$", text) and len(terms) < 4
+    )
     source = proposal or (_background(line, book) if bare else None)
     if bare and not source:
         return
@@ -86,8 +93,9 @@ def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
     if cues.POLICY.search(text) and "的" not in text[-1:]:
         return len(line.terms) > 2 and "E" not in clause.shape
     if cues.CHANGING.search(text):
-        return "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
-    return False
+        told = line.clauses[0].shape.startswith("N")  # to one person, it is an instruction
+        return not told and "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
+    return bool(clause.terms and re.match("R?[xVg]+D*X", clause.shape) and re.search("不再?[做搞办投].?了$", text))
 
 
 def _rules_on_question(clause: Clause, line: Line, book: Book) -> bool:
@@ -119,7 +127,7 @@ def _approved(line: Line, book: Book) -> Line | None:
             continue
         formal = re.match("同意|批|准|就这|就按|照这|按这|按你", line.bare)
         if old.has(cues.PROPOSING) and (
-            formal or (line.terms & old.terms and re.search("先|就|一律|以后|改", line.plain))
+            formal or (line.terms & old.terms and re.search("先|一律|以后|改", line.plain)) or "就" in line.plain
         ):
             return old
     return None

@@ -1,6 +1,7 @@
 """A message as the reader sees it: cut into clauses, with its names and times found."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -88,6 +89,11 @@ class Line:
     @property
     def businesslike(self) -> bool:
         return talk.is_businesslike(self.plain)
+
+    def before(self, clause: Clause) -> tuple[Clause, ...]:
+        """The clause before this one, or none."""
+        at = bisect_left(self.clauses, clause.words[0].start, key=lambda other: other.words[0].start)
+        return self.clauses[max(0, at - 1) : at]
 
     def has(self, cue: re.Pattern[str]) -> bool:
         return cue.search(self.plain) is not None

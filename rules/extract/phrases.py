@@ -69,7 +69,7 @@ def thing_in(line: Line, clauses: Sequence[Clause]) -> str:
 
 def topic_of(clause: Clause) -> list[Word]:
     """An object that stands before the verb, as in 报价单周五前发我."""
-    front = clause.words[: clause.lead]
+    front = clause.words[: len(clause.front) - len(clause.errand)]
     shape = shape_of(front)
     introduced = re.search("P[xVg]{1,5}N", shape)  # 请财务部老王: the department is no object
     first = introduced.end() if introduced else 0
@@ -100,6 +100,8 @@ def own_object(clause: Clause) -> bool:
     rest = [word for i, word in enumerate(clause.words) if i >= clause.lead and i != clause.head]
     if clause.shape.rstrip("Z").endswith("K") and size(rest) <= 1:
         rest = []
+    if "B" in clause.shape[clause.lead : clause.head] and "R" not in clause.shape and size(rest) > 1:
+        return True
     rest = [word for word in rest if word.plain != "人" and not (word.tag == "V" and word.plain in _CHAINED)]
     return bool(size(rest) > (clause.verb in verbs.DELIVERING) or topic_of(clause))
 

@@ -1,16 +1,14 @@
 """Hears work questions, the same question asked again, and answers."""
 
 import re
-from collections.abc import Sequence
 from datetime import timedelta
 
-from rules.duplicates import same
 from rules.extract import talk, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
-from rules.extract.todos import differ
-from rules.extract.words import cues, synonyms
+from rules.extract.paraphrase import contrast, core, gist, same_question, wanted_by
+from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
 
@@ -53,93 +51,24 @@ def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
         re.search("[NY].{0,8}[PQ]|Q.?P|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking
     ):
         return False  # a favour, asked politely
-    return len(_gist(line)) >= (1 if _wanted(line.plain) or line.has(cues.CHASING) else 2)
+    return len(gist(line)) >= (1 if wanted_by(line.plain) or line.has(cues.CHASING) else 2)
 
 
 def _wording(line: Line, asking: list[Clause]) -> str:
-    text = wording.said(line, _core(line, asking))
+    text = wording.said(line, core(line, asking))
     opening = re.match("(?:[请想再]?问问?一?[下哈句]|请问|弱弱地?问一?下|咨询一?下|请教一?下),?", plain(text))
     return text[opening.end() if opening else 0 :].rstrip("呀啊").removesuffix("来着") + "？"
 
 
-def _wanted(text: str) -> set[str]:
-    return {kind for kind, cue in synonyms.WANTED.items() if cue.search(text)}
-
-
 def _asked_before(line: Line, book: Book) -> Item | None:
     for match in book.search(Kind.QUESTION, line.terms, line.time)[:5]:
-        if any(_same_question(old, line) for old in _askings(match.item, book)):
+        if any(same_question(old, line, book) for old in _askings(match.item, book)):
             return match.item
     return None
 
 
 def _askings(item: Item, book: Book) -> list[Line]:
     return [line for seq in item.asked[:3] if (line := book.line(seq))]
-
-
-def _same_question(old: Line, line: Line) -> bool:
-    if same(old.message.text, line.message.text):
-        return True
-    ours, theirs = _wanted(line.plain), _wanted(old.plain)
-    if (ours and theirs and not ours & theirs) or (ours ^ theirs) & {"status", "reason"} or _contrast(old, line):
-        return False
-    a, b = _gist(old), _gist(line)
-    common = a & b
-    ends = {term[-1] for term in common}
-    phrases = sum(term.isascii() or term[0] not in ends for term in common)
-    letters = [
-        {char for term in terms for char in term if not char.isascii()} | {t for t in terms if t.isascii()}
-        for terms in (a, b)
-    ]
-    share = len(letters[0] & letters[1]) / (min(map(len, letters)) or 1)
-    if ours & theirs or line.has(cues.CHASING):
-        return phrases >= 1 and share >= 0.25
-    return (phrases >= 2 and share >= 0.3) or (len(common) >= 2 and share >= 0.6)
-
-
-def _gist(line: Line) -> frozenset[str]:
-    """The terms of the question itself, without the reason for asking."""
-    return frozenset().union(
-        *(clause.terms for clause in _core(line, [c for c in line.clauses if c.asks] or line.clauses))
-    )
-
-
-def _core(line: Line, asking: Sequence[Clause]) -> Sequence[Clause]:
-    """The clauses that ask, with those around them if they name no subject."""
-    if not asking:
-        return ()
-    first, last = line.clauses.index(asking[0]), line.clauses.index(asking[-1])
-    if sum(len(clause.terms) for clause in asking) < 4:
-        first = max(0, first - 2)
-    named = any(clause.terms for clause in line.clauses[first : last + 1])
-    return line.clauses[first : last + 1 if named else last + 3]
-
-
-_KINDRED = re.compile(
-    r"(?<![a-z\d])[a-z](?![a-z])|\d+|[一二三四五六七八九十]+(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
-)
-
-
-def _contrast(a: Line, b: Line) -> bool:
-    """Whether two questions are about different things of a kind: A区 and B区, 北京仓 and 上海仓, 测试包 and 测试账号."""
-    ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
-    if (ours and theirs and not ours & theirs) or differ(a.terms, b.terms):
-        return True
-    shared = a.terms & b.terms
-    return any(
-        min(len(ours), len(theirs)) >= least and not set(ours) & set(b.plain) and not set(theirs) & set(a.plain)
-        for least, ours, theirs in zip((2, 1), _around(a, shared), _around(b, shared), strict=True)
-    )
-
-
-def _around(line: Line, shared: frozenset[str]) -> tuple[str, str]:
-    """In the first noun phrase that has shared terms, what stands before them and what after."""
-    for clause in line.clauses:
-        for run in re.finditer("[xV](?:x|[VK](?=x))*", clause.shape):
-            phrase = "".join(word.plain for word in clause.words[run.start() : run.end()] if word.tag != "K")
-            if places := [(phrase.index(term), phrase.index(term) + len(term)) for term in shared if term in phrase]:
-                return phrase[: min(places)[0]][-3:], phrase[max(places)[1] :][:2]
-    return "", ""
 
 
 def hear_answer(line: Line, book: Book) -> bool:
@@ -162,7 +91,7 @@ def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
     facts = line.facts
     for match in book.search(Kind.QUESTION, facts, line.time)[:5]:
         if match.item.key == item.key or any(
-            _contrast(a, b) and a.terms & b.terms for a in _askings(item, book) for b in _askings(match.item, book)
+            contrast(a, b) and a.terms & b.terms for a in _askings(item, book) for b in _askings(match.item, book)
         ):
             continue
         for old in filter(None, map(book.line, match.item.answers[-3:])):
@@ -206,7 +135,7 @@ def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) ->
     calling = line.clauses and line.clauses[0].shape.startswith("N") and question.author not in line.named
     if (calling or line.asks or book.citing(line, Kind.TODO)) and not (polar and distance == 0 and not line.agrees):
         return False
-    wanted = _wanted(question.plain)
+    wanted = wanted_by(question.plain)
     prompt = line.time - question.time <= timedelta(minutes=30)
     if talk.is_acknowledgement(line.message.text):
         return polar and not wanted and distance == 0 and prompt

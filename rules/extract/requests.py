@@ -41,6 +41,8 @@ class Request:
     actor: Actor
     clause: Clause
     text: str
+    complete: bool
+    """Whether `text` says what the work is about. If not, the talk before may."""
     due: Due | None
     sure: bool
     clauses: list[Clause] = field(default_factory=list)
@@ -48,7 +50,7 @@ class Request:
 
 
 def requests_in(line: Line, book: Book) -> list[Request]:
-    """The requests and promises of a line. One that names no object has an empty `text`."""
+    """The requests and promises of a line."""
     if line.file or line.has(cues.FORWARDED):
         return []
     passed_on = _earlier_chain(line, book)
@@ -63,14 +65,13 @@ def requests_in(line: Line, book: Book) -> list[Request]:
         if current and current.continued_by(clause, line.clauses[i - 1]):
             current.clauses.append(clause)
         elif _is_prospect(clause, actor):
-            drafts.append(
-                _Draft(
-                    actor,
-                    [clause],
-                    line.clauses[max(0, i - 3) : i],
-                    bool(current and (_also(clause) or _also(line.clauses[i - 1]) or not current.due)),
-                )
-            )
+            taken = drafts[-1].clauses if drafts and not current and drafts[-1].actor.role is not Role.LISTENER else ()
+            earlier = [other for other in line.clauses[max(0, i - 3) : i] if other not in taken]
+            sequel = current is not None and (_also(clause) or _also(line.clauses[i - 1]) or not current.due)
+            drafts.append(_Draft(actor, [clause], earlier, sequel))
+    if drafts and (shared := drafts[-1].clauses[-1]).deadline and "都" in shared.plain:  # 周五前都给我
+        for draft in drafts[:-1]:
+            draft.clauses.append(shared)
     return [request for draft in drafts if (request := draft.request(line, book))]
 
 
@@ -144,21 +145,27 @@ class _Draft:
         thing = phrases.thing_in(line, self.clauses[: self.clauses.index(main)]) or phrases.thing_in(line, earlier)
         if main is not first and first.lead is None:
             thing = line.spell(phrases.topic_of(first)) or thing
-        self_explaining = first.listed or any(word.tag == "V" for word in main.words[(main.head or 0) + 1 :])
-        worded = phrases.own_object(main) or thing or self_explaining
+        self_explaining = (len(main.verb) > 1 and main.verb in verbs.SPECIFIC and due) or "V" in main.shape[
+            (main.head or 0) + 1 :
+        ]
+        complete = bool(phrases.own_object(main) or thing or first.listed)
+        worded = complete or self_explaining
         text = wording.task(line, main, thing, book.roster.name(line.author) or "") if worded else ""
         if main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
             text = f"{wording.task(line, acts[0], thing, '')}，{text}"
-        return Request(self.actor, main, text, self._due(line, due), signs >= SURE and not line.joking, self.clauses)
+        if due is None and not first.listed and complete and len(text) <= 2:
+            return None  # an errand of the moment: 把门关一下
+        return Request(
+            self.actor, main, text, complete, self._due(line, due), signs >= SURE and not line.joking, self.clauses
+        )
 
     def _due(self, line: Line, span: TimeSpan | None) -> Due | None:
         """The deadline, or the event that the task waits for."""
         if span:
             return as_due(span)
-        for clause in (*self.earlier[-1:], self.clauses[0]):
-            if found := cues.WAITING.search(line.plain, clause.words[0].start, clause.words[-1].end):
-                return Due(line.message.text[found.start() : found.end()])
-        return None
+        first = self.clauses[0]
+        found = cues.WAITING.search(line.plain, (*self.earlier[-1:], first)[0].words[0].start, first.words[-1].end)
+        return Due(line.message.text[found.start() : found.end()]) if found else None
 
     def _signs(self, line: Line, main: Clause, due: TimeSpan | None) -> int:
         """How many signs of a request or promise there are. None at all where it cannot be one."""
@@ -177,7 +184,11 @@ class _Draft:
             return 0  # leave, not a request
         if light and role is Role.SPEAKER and not (due and due.deadline) and not re.search("[TS]", front):
             return 0  # 我看是19号
-        taking = bool(re.search("[NIYW][DMT]*L|W.{0,3}[SL]", front)) or first.verb in ("负责", "牵头", "执笔", "跟进")
+        taking = (
+            bool(re.search("[NIYW][DMT]*L|W.{0,3}[SL]", front))
+            or first.verb in ("负责", "牵头", "执笔", "跟进")
+            or first.entrusts
+        )
         if main.lead is None and not taking:
             return self._verbless_signs(line, due)
         brief = first.head is not None and first.shape[first.head + 1 : first.head + 2] in ("C", "m")
@@ -185,7 +196,7 @@ class _Draft:
         signs = 2 * (due is not None) + 2 * taking + 2 * first.listed + brief + ("B" in first.shape) + self.sequel
         match role:
             case Role.SPEAKER:
-                signs += 1 + 2 * ("S" in front) + bool(re.search("ID*$", first.front))
+                signs += 1 + 2 * ("S" in front or line.has(cues.WAITING)) + bool(re.search("ID*$", first.front))
                 if "I" not in front and any(c.past for c in self.earlier):
                     return 0  # a progress report, and what comes next
                 return signs if "I" in front or (due and not phrases.topic_of(first)) else 0
@@ -206,7 +217,12 @@ class _Draft:
         if "Y" in front and self.actor.members:
             return signs + 1 + 2 * ("P" in front)
         # With no subject, only the shape of an order tells it from a notice or a plan.
-        ordering = "P" in front or "B" in first.shape or (due is not None and (due.deadline or brief))
+        ordering = (
+            "P" in front
+            or ("M" in front and brief)
+            or "B" in first.shape
+            or (due is not None and (due.deadline or brief))
+        )
         return min(signs, SURE - 1) if ordering and len(line.clauses) <= 4 else 0
 
     def _verbless_signs(self, line: Line, due: TimeSpan | None) -> int:
@@ -248,7 +264,7 @@ def _is_prospect(clause: Clause, actor: Actor) -> bool:
         return False
     if clause.lead is None:
         named = actor.role is Role.NAMED and not re.search("[XcEM]", clause.shape) and not clause.asks
-        return bool(clause.terms and (named or re.search("[NIY][DT]*L[xZ]{0,2}$", clause.shape)))
+        return bool((clause.terms and named) or (re.search("[NIY]D?Lx?Z?$", clause.shape) and "来" in clause.plain))
     if clause.asks and actor.role is Role.ANYBODY:
         return not clause.negated
     if clause.asks:
@@ -293,6 +309,8 @@ def _actors(line: Line, book: Book) -> Iterator[Actor]:
 
 def _subject(line: Line, clause: Clause) -> Actor | None:
     front = clause.front if clause.lead is not None else clause.shape
+    if clause.entrusts:
+        return _named(line, clause.words)
     if made := re.match("[^V]{0,20}G(N+)", clause.shape):  # 让小王去: the one who is told acts
         causative = clause.words[made.start(1) - 1].plain in ("让", "叫") and "I" not in clause.shape[: made.start(1)]
         if causative or ("I" in clause.shape[: made.start(1)] and clause.words[made.start(1) - 1].plain == "让"):

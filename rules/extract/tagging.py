@@ -61,7 +61,7 @@ def shape_of(words: Iterable[Word]) -> str:
 
 def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
     """The words of a text in plain form. `known` holds the names, times and glossary terms by their start."""
-    words = list(_cut(plain, known))
+    words = _with_unlisted_verbs(_cut(plain, known))
     for i, word in enumerate(words):
         before = words[i - 1] if i else _EDGE
         if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
@@ -70,6 +70,21 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
             words[i] = replace(word, tag="V")  # 跟他们要: to get, not must
         elif (tag := _in_context(before, word, words[i + 1 : i + 9])) != word.tag:
             words[i] = replace(word, tag=tag)
+    return words
+
+
+def _with_unlisted_verbs(cut: Iterable[Word]) -> list[Word]:
+    """What stands before 一下 is a verb, of two characters unless a function word comes first."""
+    words: list[Word] = []
+    for word in cut:
+        last = words[-2:]
+        if (
+            word.plain == "一下"
+            and shape_of(last) in ("xx", "Vx")
+            and all(len(w.plain) == 1 and not w.plain.isascii() for w in last)
+        ):
+            words[-2:] = [Word("V", last[0].plain + last[1].plain, last[0].start, last[1].end)]
+        words.append(word)
     return words
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from rules.extract import phrases, wording
 from rules.extract.book import Book
-from rules.extract.clauses import Clause
+from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
 from rules.extract.requests import Request, Role, requests_in
 from rules.extract.words import cues, verbs
@@ -66,11 +66,17 @@ def _promised(line: Line) -> Due | None:
     return None
 
 
+def _steps_forward(line: Line) -> bool:
+    """我来, or 我 with a bare verb: 我订."""
+    bare = line.clauses and not line.clauses[0].terms and re.fullmatch("R?I[TS]?L?VC?Z?", line.clauses[0].shape)
+    return bool(cues.TAKING.match(line.bare) or (bare and line.clauses[0].verb not in verbs.NOT_WORK | verbs.LIGHT))
+
+
 def _accepts(line: Line) -> bool:
     if _refuses(line) or line.joking:
         return False
     starting = re.match(r"我?(?:马上|这就|现在就?|等下|待会|尽快|在[\u4e00-\u9fff]{1,2}了)", line.bare)
-    return bool(line.agrees or starting or cues.TAKING.match(line.bare) or (_promised(line) and len(line.terms) <= 1))
+    return bool(line.agrees or starting or _steps_forward(line) or (_promised(line) and len(line.terms) <= 1))
 
 
 def _respond(line: Line, mine: list[Item], book: Book) -> bool:
@@ -113,7 +119,7 @@ def _take_up(line: Line, asking: Line, book: Book) -> bool:
         return False
     taken = False
     for request in requests_in(asking, book):
-        text = request.text or _borrowed(request, asking, book)
+        text, sources = _wording(request, asking, book)
         if (
             text
             and not request.sure
@@ -121,7 +127,7 @@ def _take_up(line: Line, asking: Line, book: Book) -> bool:
             and not _known(text, line.author, line, book)
         ):
             due = _promised(line) or request.due
-            book.create(Kind.TODO, text, line, [asking.seq], by=asking.author, owner=line.author, due=due)
+            book.create(Kind.TODO, text, line, [asking.seq, *sources], by=asking.author, owner=line.author, due=due)
             taken = True
     return taken
 
@@ -130,7 +136,7 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     direct = book.parent(line) is asking or book.before(line, 1, _PATIENCE) == [asking]
     addressed = line.author in request.actor.members
     if request.actor.role is Role.ANYBODY:
-        return cues.TAKING.match(line.bare) is not None
+        return _steps_forward(line)
     if any(asking.seq in item.answers for item in book.citing(asking, Kind.QUESTION)) and not request.due:
         return False  # advice, and thanks for it
     if request.actor.role is Role.NAMED:  # asking how is a way of accepting
@@ -147,19 +153,17 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
         responding = request.actor.role is Role.SPEAKER and book.citing(line, Kind.TODO)
         if responding and not (phrases.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
             continue
-        text = request.text or _borrowed(request, line, book)
+        text, sources = _wording(request, line, book)
         if text:
             spent.update(request.clauses)
             for owner in request.actor.members or (None,):
-                _assign(text, owner, request, line, book)
+                _assign(text, owner, request.due, line, sources, book)
 
 
-def _assign(text: str, owner: int | None, request: Request, line: Line, book: Book) -> None:
-    due = request.due
+def _assign(text: str, owner: int | None, due: Due | None, line: Line, sources: list[int], book: Book) -> None:
     item = _known(text, owner, line, book)
     if item is None:
-        source = None if request.text else _antecedent(line, book)
-        book.create(Kind.TODO, text, line, [source.seq] if source else [], owner=owner, due=due)
+        book.create(Kind.TODO, text, line, sources, owner=owner, due=due)
         return
     if item.owner is None and owner is not None:
         item = book.record(item, Action.REASSIGNED, line, owner=owner)
@@ -189,35 +193,23 @@ def _known(text: str, owner: int | None, line: Line, book: Book) -> Item | None:
     return None
 
 
-def differ(a: frozenset[str], b: frozenset[str]) -> bool:
-    """Whether two texts name different things of one kind: ticket 12 and ticket 13, the first round and the second."""
-    return any(
-        (ours := set(filter(mark.fullmatch, a))) and (theirs := set(filter(mark.fullmatch, b))) and not ours & theirs
-        for mark in _MARKS
-    )
-
-
-_MARKS = [
-    re.compile(pattern)
-    for pattern in (r"\d{3,}", "第[一二三四五六七八九十]", "[一二三四五六七八九十][号楼层期区组店年]")
-]
-
-
-def _antecedent(line: Line, book: Book) -> Line | None:
-    """The message that names the object of a task that has none. A file is the likeliest object."""
+def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
+    """The message that names the object of a task that has none: a request left hanging, a file, or the last."""
     earlier = [old for old in book.before(line, 3, timedelta(minutes=45)) if old.terms and not old.idle]
     files = [old for old in earlier if old.file and old.author == line.author]
-    return book.parent(line) or next(iter(files + earlier), None)
+    hanging = [old for old in earlier if request.clause.lead is None and requests_in(old, book)]
+    return book.parent(line) or next(iter(hanging + files + earlier), None)
 
 
-def _borrowed(request: Request, line: Line, book: Book) -> str:
-    """The wording of a task such as 我来 or 你去办, with its object taken from the message that it answers."""
-    source = _antecedent(line, book)
-    if source is None or source.idle or book.citing(source, Kind.TODO) or book.citing(line, Kind.TODO):
-        return ""
-    if asked := [other.text for other in requests_in(source, book) if other.text]:
-        return asked[0]
+def _wording(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
+    """A task's wording, and the other message that it rests on. 我来 takes its object from what it answers."""
+    source = None if request.complete else _antecedent(request, line, book)
+    if source is None or any(book.citing(said, Kind.TODO) for said in (source, line)):
+        return request.text, []
+    if asked := [other.text for other in requests_in(source, book) if other.complete]:
+        return asked[0], [source.seq]
     thing = phrases.thing_in(source, source.clauses)
-    if not thing or (request.due is None and request.actor.role is Role.SPEAKER and "L" not in request.clause.shape):
-        return ""
-    return wording.task(line, request.clause, thing, book.roster.name(line.author) or "")
+    offhand = request.due is None and request.actor.role is Role.SPEAKER and "L" not in request.clause.shape
+    if not thing or offhand:
+        return request.text, []
+    return wording.task(line, request.clause, thing, book.roster.name(line.author) or ""), [source.seq]

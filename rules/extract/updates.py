@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from rules.extract.book import Book, Match
-from rules.extract.clauses import Clause
+from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
-from rules.extract.todos import differ, for_everybody, moves
+from rules.extract.todos import for_everybody, moves
 from rules.extract.words import cues, verbs
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
@@ -143,7 +143,11 @@ class _News:
             return False
         terms = clause.terms.union(*(c.terms for c in near))
         best = self.book.search(Kind.TODO, terms, self.line.time)[:1]
-        done = [m.item for m in self._matches(terms, Status.DONE) if m.shared >= 1.5 and m.score >= best[0].score]
+        done = [
+            m.item
+            for m in self._matches(terms, Status.DONE)
+            if m.shared >= (1 if m.item in self.focus else 1.5) and m.score >= best[0].score
+        ]
         if not done and len(terms) <= 2:
             done = [item for item in self.focus if item.status is Status.DONE]
         if not done or self.line.seq in done[0].evidence:
@@ -153,7 +157,9 @@ class _News:
 
     def postponement(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         span = _new_time(clause)
-        moved = cues.MOVING.search(clause.plain) or any(re.search("顺延|往后|推迟|延期|提前", c.plain) for c in near)
+        moved = cues.MOVING.search(clause.plain) or any(
+            re.search("顺延|往后|推迟|延期|提前|不急|不着急", c.plain) for c in near
+        )
         unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
         pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
         if span is None or not (moved or unable or pleading) or clause.past:
@@ -206,6 +212,8 @@ class _News:
         ):
             return False
         if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H(?!VC$)", clause.shape))):
+            return False
+        if later and cues.THEN.match(later[0].plain) and not later[0].past and "H" not in clause.shape:
             return False
         item = self._finished(clause, near)
         if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
@@ -319,6 +327,8 @@ def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
 def _repeats_verb(clause: Clause, item: Item) -> bool:
     said = [word.plain for word in clause.words if word.tag == "V" and word.plain not in verbs.LIGHT]
     text = plain(item.text)
+    if "收到" in clause.plain and re.search("[寄发送交]", text):
+        return True
     return any(verb in text or (len(verb) == 2 and verb[0] == text[0]) for verb in said)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from rules.extract.clauses import Clause
@@ -66,6 +67,10 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     if middle and middle[0].tag == "B" and not re.search("[GN]", shape_of(middle)):
         fronted += stripped([word for word in middle[1:] if word.tag != "a"], keep_first="T")
         middle = [word for word in middle if word.tag == "a"]
+    if clause.entrusts:
+        return shorten("负责" + (line.spell(fronted) or thing), LONGEST_TASK)
+    if shape_of(middle[:2]) == "GN" and middle[0].plain in "让叫" and "I" not in clause.front:
+        return task(line, replace(clause, words=clause.words[clause.lead + 1 :]), thing, speaker)
     if fronted and fronted[0].plain == "等" and "B" in clause.shape:  # the event that it waits for
         fronted = fronted[len(topic_of(clause)) :]
     topic = line.spell(fronted)
@@ -78,7 +83,7 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     if not topic and (not own_object(clause) or (placed and "V" not in shape_of(tail) and tail and tail[0].tag == "L")):
         topic = thing
     names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
-    before, after = _spell(line, middle, names), _spell(line, tail, names)
+    before, after = _spell(line, [*clause.errand, *middle], names), _spell(line, tail, names)
     if not topic:
         text = before + line.spell([verb]) + _to(verb, tail) + after
     elif fronted and not tail and not middle and fronted[-1].end == verb.start and _ends_in_noun(clause):
@@ -94,6 +99,8 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
         text = before + _verb_before_object(line, verb, tail) + amount + topic
     else:
         text = "把" * bool(placed) + topic + before + line.spell([verb]) + _to(verb, tail) + after
+    if verb.plain.isascii():
+        text = " ".join(text.replace(line.spell([verb]), line.spell([verb]) + " ", 1).split())
     return shorten(text, LONGEST_TASK)
 
 
@@ -103,7 +110,7 @@ def _ends_in_noun(clause: Clause) -> bool:
 
 def _heading(line: Line, clause: Clause) -> str:
     """A bare noun phrase just before the clause, which says whose or which its object is."""
-    earlier = line.clauses[: line.clauses.index(clause)][-1:]
+    earlier = line.before(clause)
     fits = (
         earlier and earlier[0].is_noun_phrase and earlier[0].sentence == clause.sentence and len(earlier[0].plain) <= 16
     )

@@ -1,6 +1,6 @@
 """Different words for one thing, so that a question or a report can be told from its paraphrase."""
 
-from rules.extract.words import any_of
+from rules.extract.words import any_of, listed
 
 _GROUPS = """
 价格 价钱 价位 单价 售价 定价 价目 多少钱
@@ -44,10 +44,14 @@ _GROUPS = """
 CANONICAL = {word: group.split()[0] for group in _GROUPS.strip().splitlines() for word in group.split()}
 SYNONYM = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in CANONICAL))
 
+EVERYDAY = listed("""价格 费用 材料 链接 电话 账号 合同 订单 项目 方案 系统 测试 文件 文档 报告 数据 会议 活动 申请 流程 审批 地址
+    产品 门店 仓库 页面 版本 表格 名单 通知 安排 标准 要求 后台 平台 设备 员工 学生 家长 甲方 厂家 供应 应商 这周 今年 去年 几个""")
+"""So common at work that two questions which share only one of them are not alike."""
+
 WANTED = {
     "time": any_of("什么时候 啥时候 几时 何时 哪天 哪一天 几号 几点 多久 周几 星期几 什么时间 多长时间 啥子时候 好久"),
-    "amount": any_of("多少(?!了) 几个点 几折 多大 几[个件台天人张]"),
-    "status": any_of("了[吗没么] 多少了 到哪了 怎么样了 到没 好没 完没"),
+    "amount": any_of("多少(?!了) 几个点 几折 多大 (?<!哪)几[个件台天人张]"),
+    "status": any_of("(?<!消息)(?<!结论)了[吗没么] 多少了 到哪了 怎么样了 到没 好没 完没"),
     "reason": any_of("为什么 为啥 为何 [咋么]还 怎么[全都又会]"),
     "person": any_of("谁(?!有|给|再|发|知) 哪位"),
     "way": any_of(
