@@ -10,7 +10,7 @@ MEDIA = {
     **dict.fromkeys(("语音", "voice", "audio"), VOICE),
     **dict.fromkeys(("视频", "小视频", "video"), VIDEO),
     **dict.fromkeys(("文件", "file"), FILE),
-    **dict.fromkeys(("表情", "动画表情", "表情包", "sticker", "emotion"), STICKER),
+    **dict.fromkeys(("表情", "表情包", "sticker", "emotion"), STICKER),
     **dict.fromkeys(("链接", "link"), LINK),
 }
 

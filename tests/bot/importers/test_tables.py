@@ -1,4 +1,5 @@
 import io
+import zipfile
 from datetime import date, datetime, time
 
 import openpyxl
@@ -88,3 +89,12 @@ def test_a_second_chat_in_a_workbook_is_named():
 def test_a_workbook_without_a_chat_names_the_columns_that_it_needs():
     with pytest.raises(UnreadableChat, match="发送人"):
         read(workbook([["品名", "数量"], ["礼盒", 3]]))
+
+
+def test_a_damaged_workbook_is_refused():
+    whole, cut = zipfile.ZipFile(io.BytesIO(workbook([["姓名", "内容"], ["周岚", "早"]]))), io.BytesIO()
+    with zipfile.ZipFile(cut, "w") as archive:
+        for name in whole.namelist():
+            archive.writestr(name, whole.read(name)[:-200] if "worksheets/" in name else whole.read(name))
+    with pytest.raises(UnreadableChat, match="damaged"):
+        read(cut.getvalue())
