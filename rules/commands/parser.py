@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rules.commands.command import Command, Switch, Verb
 from rules.commands.todos import numbers, todo_commands
-from rules.commands.words import ASKS, bare, part
+from rules.commands.words import ASKS, bare, forms, part
 from rules.script import plain
 from rules.times import find_times
 
@@ -30,26 +30,48 @@ _SWITCHES = {
 _DROP = "(?:取消掉?|删除|删掉|去掉|撤销|删)"
 _WRONG = "你?(?:这个?|[说答记写]的|回答|答案|纪要)?(?:不对|不正确|不准确?|有误|错了|[答说搞弄记写]错了|答非所问)"
 
+_NUMBERED = "(?P<s>[#第]?[0-9]{1,6}[号条]?)"
 _FIXED = [
-    (verb, re.compile(f"(?:{pattern})(?:一下)?[了吧]?"))
-    for verb, pattern in [
-        (Verb.HELP, "/?(?:帮助|help|菜单|使用说明|使用帮助|用法|指令|命令)(?:列表)?|[?]|(?:你|这个?)?(?:怎么|咋|如何)使?用你?[?]?"),
-        (Verb.HELP, "你?都?(?:能|会|可以)(?:帮我)?(?:做|干)些?(?:什么|啥|嘛)[?]?|你?(?:有|支持)(?:哪些|什么|啥)(?:功能|命令|指令)[?]?"),
-        (Verb.UNDO, "(?:[说搞弄点]错了[, ]?)?(?:撤销|撤消|撤回|还原|undo|改回去|改回来)(?:刚才|刚刚|上一[步条个次])?的?(?:那[条个])?(?:操作|修改|命令)?"),
-        (Verb.UNDO, "(?:撤销|撤消) ?(?P<n>[#第]?[0-9]{1,6}[号条]?)"),
-        (Verb.OMIT, f"{_THAT},? ?(?:别|不要|不用|不必|请勿|勿)(?:记录?|(?:记|写|放)[进入到]纪要里?){_THAT}"),
-        (Verb.PAUSE, f"先?暂停|先?{_OFF}(?:一下)?{_WHAT}|把?{_WHAT}先?{_OFF}"),
-        (Verb.PAUSE, "(?:以后)?(?:别|不要|不用)再?(?:发(?=[纪日周]))?(?P<s>催|纪要|日报|周报)"),
-        (Verb.RESUME, f"恢复|取消暂停|解除暂停|{_ON}(?:一下)?{_WHAT}|把?{_WHAT}(?:恢复|开启|打开)"),
-        (Verb.LIST_REMINDERS, "(?:查看|查|看看|看|列出|列)?一?下?(?:我设?的|所有的?|全部|群里的)?(?:定时)?提醒(?:列表|清单|呢|有哪些)?[?]?"),
-        (Verb.LIST_REMINDERS, "(?:我|群里)?(?:现在)?都?(?:有|设了|设置了|定了)(?:哪些|什么|啥|几个)提醒[?]?"),
-        (Verb.CANCEL_REMINDER, f"{_DROP}(?:我的)?提醒:? ?(?P<n>.{{0,30}}?)|{_DROP}(?P<s>.{{1,30}}?)的?(?:那[个条])?提醒"),
-        (Verb.CANCEL_REMINDER, f"把?提醒 ?(?P<n>[#0-9][0-9#、和, ]{{0,30}}){_DROP}|把?(?P<s>.{{0,30}}?)的?(?:那[个条])?提醒{_DROP}"),
-        (Verb.CANCEL_REMINDER, "(?:别|不要|不用)再?提醒我?(?P<s>.{0,30}?)"),
-        (Verb.WEEKLY, "(?:发|出|来|生成|看看?)?(?:一?[下份个])?(?P<v>[本这上]个?(?:周|星期))?的?周报(?:发一?下)?|(?P<s>[本上]周)报"),
-        (Verb.WRONG, f"(?P<n>[#第]?[0-9]{{1,6}}[号条]?) ?(?:不对|有误|错了)|{_WRONG}"),
-    ]
-]  # fmt: skip
+    *forms(
+        Verb.HELP,
+        "/?(?:帮助|help|菜单|使用说明|使用帮助|用法|指令|命令)(?:列表)?|[?]|(?:你|这个?)?(?:怎么|咋|如何)使?用你?[?]?",
+        "你?都?(?:能|会|可以)(?:帮我)?(?:做|干)些?(?:什么|啥|嘛)[?]?",
+        "你?(?:有|支持)(?:哪些|什么|啥)(?:功能|命令|指令)[?]?",
+    ),
+    *forms(
+        Verb.UNDO,
+        "(?:[说搞弄点]错了[, ]?)?(?:撤销|撤消|撤回|还原|undo|改回去|改回来)"
+        "(?:刚才|刚刚|上一[步条个次])?的?(?:那[条个])?(?:操作|修改|命令)?",
+        f"(?:撤销|撤消) ?{_NUMBERED}",
+    ),
+    *forms(Verb.OMIT, f"{_THAT},? ?(?:别|不要|不用|不必|请勿|勿)(?:记录?|(?:记|写|放)[进入到]纪要里?){_THAT}"),
+    *forms(
+        Verb.PAUSE,
+        f"先?暂停|先?{_OFF}(?:一下)?{_WHAT}",
+        f"把?{_WHAT}先?{_OFF}",
+        "(?:以后)?(?:别|不要|不用)再?(?:发(?=[纪日周]))?(?P<s>催|纪要|日报|周报)",
+    ),
+    *forms(Verb.RESUME, f"恢复|取消暂停|解除暂停|{_ON}(?:一下)?{_WHAT}", f"把?{_WHAT}(?:恢复|开启|打开)"),
+    *forms(
+        Verb.LIST_REMINDERS,
+        "(?:查看|查|看看|看|列出|列)?一?下?(?:我设?的|所有的?|全部|群里的)?(?:定时)?提醒(?:列表|清单|呢|有哪些)?[?]?",
+        "(?:我|群里)?(?:现在)?都?(?:有|设了|设置了|定了)(?:哪些|什么|啥|几个)提醒[?]?",
+    ),
+    *forms(
+        Verb.CANCEL_REMINDER,
+        f"{_DROP}(?:我的)?提醒:? ?(?P<s>.{{0,30}}?)",
+        f"{_DROP}(?P<s>.{{1,30}}?)的?(?:那[个条])?提醒",
+        f"把?提醒 ?(?P<s>[#0-9][0-9#、和, ]{{0,30}}){_DROP}",
+        f"把?(?P<s>.{{0,30}}?)的?(?:那[个条])?提醒{_DROP}",
+        "(?:别|不要|不用)再?提醒我?(?P<s>.{0,30}?)",
+    ),
+    *forms(
+        Verb.WEEKLY,
+        "(?:发|出|来|生成|看看?)?(?:一?[下份个])?(?P<v>[本这上]个?(?:周|星期))?的?周报(?:发一?下)?",
+        "(?P<v>[本上]周)报",
+    ),
+    *forms(Verb.WRONG, f"{_NUMBERED} ?(?:不对|有误|错了)|{_WRONG}"),
+]
 _CORRECTION = re.compile(f"{_WRONG}[啊呀吧]?[ ,。!:]{{1,3}}(?P<v>.+)", re.DOTALL)
 _THEIR_TODOS = "(?:名下|手上|手头|手里)?的?(?:所有|全部)?的?(?:待办|任务|工作|活儿?|事情?)"
 _HAND_OVER = [
@@ -97,11 +119,11 @@ def parse(text: str) -> list[Command]:
 def _fixed(text: str, said: str) -> Command | None:
     for verb, form in _FIXED:
         if match := form.fullmatch(said):
-            subject = part(text, match, "n") or part(text, match, "s")
+            subject = part(text, match, "s")
             if verb in (Verb.PAUSE, Verb.RESUME):
                 return Command(verb, subject=_SWITCHES.get(plain(subject), Switch.ALL))
             if verb is Verb.WEEKLY:
-                return Command(verb, value=part(text, match, "v") or subject)
+                return Command(verb, value=part(text, match, "v"))
             if not ASKS.search(plain(subject)):
                 listed = numbers(plain(subject))
                 return Command(verb, listed, "" if listed else subject)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from rules.commands.command import Command, Verb
-from rules.commands.words import ASKS, EDGES, NUMERAL, number, part
+from rules.commands.words import ASKS, EDGES, NUMERAL, forms, number, part
 from rules.script import plain
 
 MAX_NUMBERS = 20
@@ -25,7 +25,6 @@ _NOT_A_NAME = re.compile("[,。;!\n]|[没不别未快才能会想]$|差不多|�
 _CONDITION = re.compile("如果|要是|假如|万一|除非|的话|才怪|听说|据说|好像|^等")
 
 _T, _V = "(?P<t>.{0,130}?)", " ?(?P<v>[^,。;\n]{1,40}?)"
-_END = "(?:一下)?(?:了|啦|咯|喽|吧)?"
 _DUE = "(?:的? ?(?:截止时间|截止日期|完成时间|截止|期限|时间|日期|ddl|deadline))"
 _OWNER = "(?:的? ?(?:负责人|责任人))"
 _FINISHED = "(?:(?:做|弄|搞|办|干|处理|改|写|发|交|修|整|签)(?:完|好|妥|掉)|完成|搞定|搞掂|办结|完结|解决|done|finished)"
@@ -35,44 +34,39 @@ _MARK_AS = "(?:标记?|设置?|改|置)[为成]"
 _PASS = "(?:转交给?|移交给?|交接给|转给|交给|派给|指派给|分配给|分给|改派给?|换给|改给)"
 _SHIFT = "(?:延期|延后|延迟|延长|推迟|推后|顺延|往后[推延挪]|提前|改期|延|推)"
 
-
-def _forms(verb: Verb, *patterns: str) -> list[tuple[Verb, re.Pattern[str]]]:
-    return [(verb, re.compile(pattern + _END)) for pattern in patterns]
-
-
 _FORMS = [
-    *_forms(Verb.REWORD, f"{_T}的? ?(?:内容|描述|标题|名字|名称)(?:改[成为]|换成|应该?是|是|:)(?P<v>.{{1,400}})"),
-    *_forms(Verb.UNDATE, f"{_T}(?:不设|不定|不要|去掉|取消|没有){_DUE}", f"(?:去掉|取消|清除){_T}{_DUE}"),
-    *_forms(Verb.UNDATE, f"{_T}{_DUE}(?:去掉|取消|待定|不要)"),
-    *_forms(
+    *forms(Verb.REWORD, f"{_T}的? ?(?:内容|描述|标题|名字|名称)(?:改[成为]|换成|应该?是|是|:)(?P<v>.{{1,400}})"),
+    *forms(Verb.UNDATE, f"{_T}(?:不设|不定|不要|去掉|取消|没有){_DUE}", f"(?:去掉|取消|清除){_T}{_DUE}"),
+    *forms(Verb.UNDATE, f"{_T}{_DUE}(?:去掉|取消|待定|不要)"),
+    *forms(
         Verb.REOPEN,
         f"{_T}(?:其实)?(?:还没有?|并?没有?|尚?未)(?:{_FINISHED}|完)",
         f"{_T}(?:重新打开|重新开启|重开|恢复|返工|重做|{_MARK_AS}(?:未完成|进行中))",
         f"(?:重新打开|重新开启|重开|恢复|reopen){_T}",
         f"(?:撤销|取消){_T}的?完成(?:状态)?",
     ),
-    *_forms(
+    *forms(
         Verb.WITHDRAW,
         f"{_T}(?:不是|不算)一?个?(?:待办|任务|todo)",
         f"{_T}(?:{_DELETE}|记错|记重|重复|是误记的?|是开玩笑的?)",
         f"{_DELETE}{_T}",
     ),
-    *_forms(Verb.CANCEL, f"{_T}(?:{_MARK_AS}已?)?(?:{_DROP}|不用?(?:做|弄|搞|办|跟)了|不需要了|不用了)", f"{_DROP}{_T}"),
-    *_forms(
+    *forms(Verb.CANCEL, f"{_T}(?:{_MARK_AS}已?)?(?:{_DROP}|不用?(?:做|弄|搞|办|跟)了|不需要了|不用了)", f"{_DROP}{_T}"),
+    *forms(
         Verb.DONE,
         f"{_T}(?:{_MARK_AS}已?|标记)?(?:完成|搞定|搞掂|办结|done|关闭|关掉|勾掉|划掉|打勾|结项|已办|已发|已交)",
         f"{_T}(?:{_FINISHED}|ok|好|完|妥|完事儿?)(?:了|啦|咯|喽)",
         f"{_T}已经?{_FINISHED}",
         f"我?(?:已经?)?(?:标记)?(?:{_FINISHED}|关闭|关掉|勾掉|划掉|close)了?:?{_T}",
     ),
-    *_forms(
+    *forms(
         Verb.CLAIM,
         f"我?来?(?:认领|接手|领取|领)了?(?:一下)?{_T}",
         f"我来?(?:做|负责|接|跟|办){_T}",
         f"{_T}(?:我来(?:做|弄|办|跟进?|负责|处理)?|我(?:认领|接手?|领|负责)|认领|归我|算我的|给我)",
     ),
-    *_forms(Verb.RELEASE, f"{_T}(?:不是我的|不归我管?|不是我负责的?|{_MARK_AS}待认领)", f"(?:取消|放弃)认领{_T}"),
-    *_forms(
+    *forms(Verb.RELEASE, f"{_T}(?:不是我的|不归我管?|不是我负责的?|{_MARK_AS}待认领)", f"(?:取消|放弃)认领{_T}"),
+    *forms(
         Verb.REASSIGN,
         f"{_T}{_OWNER}(?:[改换][成为]?|应该是|是|:){_V}",
         f"{_T}{_PASS}{_V}(?:来?(?:做|负责|跟进?|处理|办))?",
@@ -80,7 +74,7 @@ _FORMS = [
         f"{_T}(?:换个?人|换负责人|改负责人|转交|转出去|改派)",
         f"(?:转交|改派){_T}(?:给{_V})?",
     ),
-    *_forms(
+    *forms(
         Verb.MOVE,
         f"{_T}{_DUE}(?:[改换调定设][到成为在至]?|应该是|是|:)(?:{_V})??",
         f"{_T}{_DUE}?(?:{_SHIFT}|改|挪|调整?|放|移)[到至在]{_V}",
@@ -88,11 +82,11 @@ _FORMS = [
         f"{_T}(?:{_SHIFT}|改个?时间|改一?下时间|改期限)",
         f"(?:延期|推迟|延后|改期){_T}(?:[到至]{_V})?",
     ),
-    *_forms(Verb.CHANGE, f"{_T}(?:修?改[成为]|换成|更正为)(?P<v>.{{1,400}}?)"),
+    *forms(Verb.CHANGE, f"{_T}(?:修?改[成为]|换成|更正为)(?P<v>.{{1,400}}?)"),
 ]
 _ONLY_BY_NUMBER = [
-    *_forms(Verb.REASSIGN, f"{_T}(?:给|归){_V}(?:来?(?:做|负责|跟进?))?", f"{_T}(?:应该)?是{_V}的"),
-    *_forms(Verb.CHANGE, f"{_T}改(?![得的过了])(?P<v>[^,。;]{{2,12}}?)", f"{_T}(?:修改|改)"),
+    *forms(Verb.REASSIGN, f"{_T}(?:给|归){_V}(?:来?(?:做|负责|跟进?))?", f"{_T}(?:应该)?是{_V}的"),
+    *forms(Verb.CHANGE, f"{_T}改(?![得的过了])(?P<v>[^,。;]{{2,12}}?)", f"{_T}(?:修改|改)"),
 ]
 _BARE_TALK = re.compile("(?:好|ok|完|妥|不用|不需要|给我|我来|领|推|延|删|重复|恢复)[了啦吧]?")
 

@@ -2,6 +2,7 @@
 
 import re
 
+from rules.commands.command import Verb
 from rules.script import plain
 
 NUMERAL = "(?:[0-9]{1,6}|[一二两三四五六七八九十百零]{1,6})"
@@ -20,6 +21,11 @@ _LEAD = re.compile(
 )
 _TAIL = re.compile(r"(?:[ ,。!~]{0,3}(?:谢谢你?|多谢|谢啦|辛苦了|哈|啊|呀|哦|噢|呗|\[\w{1,6}\]|[\U0001f300-\U0001faff✅✔\ufe0f])){1,4}$")
 _DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
+
+
+def forms(verb: Verb, *patterns: str) -> list[tuple[Verb, re.Pattern[str]]]:
+    """Ways to say a command, each of which may end in a particle."""
+    return [(verb, re.compile(f"(?:{pattern})(?:一下)?[了啦咯喽吧]?")) for pattern in patterns]
 
 
 def bare(text: str) -> str:
