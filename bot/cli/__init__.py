@@ -12,6 +12,7 @@ from bot.cli.common import warn
 SUBJECTS = (
     "demo",
     "chats",
+    "todos",
     "ask",
     "documents",
     "setup",
