@@ -6,13 +6,13 @@ little difference how a chat is cut into readings.
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from math import sqrt
 from typing import Any
 
 from rules.extract.lines import Line, Parser
-from rules.ledger import Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
+from rules.ledger import IDLE_AFTER, Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
 from rules.reading import Reading
 
 RECENT = 20
@@ -72,6 +72,13 @@ class Book:
         if line.message.reply_to is None and quote and (opening := quote.text.strip().rstrip(".…")):
             return next((old for old in reversed(self.recent) if old.message.text.strip().startswith(opening)), None)
         return self.line(line.message.reply_to)
+
+    def quoted(self, line: Line) -> Line | None:
+        """The words that a line quotes. They can say what it is about, but nobody's task or deadline."""
+        quote = line.message.quote
+        return quote and self.parser.line(
+            replace(line.message, text=quote.text, quote=None, reply_to=None, mentions=())
+        )
 
     def citing(self, line: Line | None, kind: Kind) -> list[Item]:
         keys = self._citing.get(line.seq, ()) if line else ()
@@ -168,6 +175,8 @@ class Book:
 def _live(item: Item, now: datetime) -> bool:
     if item.status is Status.WITHDRAWN:
         return False
+    if now - item.steps[-1].time <= IDLE_AFTER:  # spares a pass over a long history
+        return True
     return not item.dormant(now) if item.kind in (Kind.TODO, Kind.CONFLICT) else now - item.touched <= REMEMBERED
 
 

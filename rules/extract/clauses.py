@@ -11,7 +11,6 @@ from rules.extract.words import cues, synonyms, verbs
 from rules.times import TimeSpan
 from rules.tokens import tokens
 
-_EMPTY_VERBS = verbs.GENERAL | verbs.DELIVERING | verbs.LIGHT
 _MARKS = [
     re.compile(pattern)
     for pattern in (r"\d{3,}", "第[一二三四五六七八九十]", "[一二三四五六七八九十][号楼层期区组店年]")
@@ -35,7 +34,7 @@ def differ(a: frozenset[str], b: frozenset[str]) -> bool:
 
 
 def is_content(word: Word) -> bool:
-    return word.tag == "x" or (word.tag == "V" and word.plain not in _EMPTY_VERBS)
+    return word.tag == "x" or (word.tag == "V" and word.plain not in verbs.EMPTY)
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,12 @@ class Clause:
     @cached_property
     def terms(self) -> frozenset[str]:
         return terms_of(self.words)
+
+    @cached_property
+    def things(self) -> frozenset[str]:
+        """Its terms, but for the character pairs that take in its verb."""
+        verb = "" if self.verb.isascii() else self.verb
+        return frozenset(term for term in self.terms if term != self.verb and not set(term) & set(verb))
 
     @cached_property
     def lead(self) -> int | None:
@@ -115,6 +120,12 @@ class Clause:
         return [
             word.time for i, word in enumerate(self.words) if word.time and self.shape[i + 1 : i + 2] not in ("K", "R")
         ]
+
+    @property
+    def is_deadline(self) -> bool:
+        """Whether it is a deadline and no more, such as 周五前 or 也是今天."""
+        spare = cues.LIMIT.sub("", "".join(word.plain for word in self.words if word.tag in "xV"))
+        return self.deadline is not None and len(spare) < 2 and not re.search("[XE]", self.shape)
 
     @cached_property
     def deadline(self) -> TimeSpan | None:

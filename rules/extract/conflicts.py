@@ -151,6 +151,5 @@ def _settles(line: Line, item: Item, book: Book) -> bool:
         return False
     units = {unit for unit, _ in _sides(item, book)}
     figure = any(claim.unit in units for claim in _claims(line))
-    owning_up = re.search("错|记混|看串|为准|听你|按你|说[得的]对", line.plain) and line.has(cues.CONCEDING)
-    ruling = line.has(cues.CONCEDING) or line.has(cues.DECIDING) or line.has(cues.CHANGING) or line.agrees
-    return bool(owning_up or (ruling and figure))
+    ruling = line.has(cues.RULING) or line.has(cues.DECIDING) or line.has(cues.CHANGING) or line.agrees
+    return line.has(cues.OWNING_UP) or (ruling and figure)

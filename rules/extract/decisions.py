@@ -8,13 +8,13 @@ from rules.extract import phrases, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
-from rules.extract.words import cues
+from rules.extract.words import chatter, cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.times import find_times
 
 _FRAME = re.compile(
     r"^(?:那就?|就)?(?:好|行|可以|同意|对了|另外|没事|改|拍了|拍板了?|定了|定死了|说定了|这[么样][定办]?了?|[定立]个规矩|结论|我批了"
-    r"|各位|大家|注意|通知|听.{1,3}的|不争了|已确认|按这个(?:执行|来|办))?$"
+    r"|各位|大家|注意|通知|听.{1,3}的|已确认|按这个(?:执行|来|办))?$"
 )
 """A clause that only says that something is being decided."""
 _PERSONAL = re.compile("I(?!K)")
@@ -23,9 +23,9 @@ _PERSONAL = re.compile("I(?!K)")
 def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
     if (
         line.joking
-        or (line.has(cues.LEISURE) and line.idle)
+        or (line.has(chatter.LEISURE) and line.idle)
         or line.file
-        or line.has(cues.FORWARDED)
+        or line.has(chatter.FORWARDED)
         or line.has(cues.SUPPOSING)
     ):
         return
@@ -70,7 +70,7 @@ def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
 
 def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
     text = clause.plain
-    if cues.PROPOSING.search(text.replace("以后", "")) or cues.HEARSAY.search(text) or cues.REPORTED.search(text):
+    if cues.PROPOSING.search(text) or cues.HEARSAY.search(text) or cues.REPORTED.search(text):
         return False
     if (
         re.search(
@@ -113,7 +113,7 @@ def _about_todo(clause: Clause, line: Line, book: Book) -> bool:
 
 def _approved(line: Line, book: Book) -> Line | None:
     """The proposal that this line grants or turns down."""
-    if not (cues.APPROVING.match(line.bare) or cues.DENYING.match(line.bare)) or book.citing(line, Kind.TODO):
+    if not (line.agrees or line.has(cues.ENDORSING) or cues.DENYING.match(line.bare)) or book.citing(line, Kind.TODO):
         return None
     earlier = [parent] if (parent := book.parent(line)) else book.before(line, 1, timedelta(hours=1))
     for old in earlier:
@@ -125,8 +125,8 @@ def _approved(line: Line, book: Book) -> Line | None:
             or book.citing(old, Kind.DECISION)
         ):
             continue
-        formal = re.match("同意|批|准|就这|就按|照这|按这|按你", line.bare)
-        if old.has(cues.PROPOSING) and (
+        formal = cues.ENDORSING.match(line.bare)
+        if (old.has(cues.PROPOSING) or old.has(cues.POLICY)) and (
             formal or (line.terms & old.terms and re.search("先|一律|以后|改", line.plain)) or "就" in line.plain
         ):
             return old

@@ -3,19 +3,21 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
 from rules.extract import talk
 from rules.extract.clauses import Clause, terms_of
 from rules.extract.tagging import Word, name_word, shape_of, tag_words, term_word
-from rules.extract.words import cues
+from rules.extract.words import chatter
 from rules.members import Roster
 from rules.messages import Message
 from rules.script import plain
 from rules.times import find_times
 
+LONGEST_MESSAGE = 4000
+"""In characters. What follows is a pasted document, and is not read."""
 LONGEST_CLAUSE = 60
 """In words. A longer run is cut, which bounds the work that any one clause can cause."""
 
@@ -36,6 +38,8 @@ class Line:
     """The name of the file that it sends."""
     link: bool
     joking: bool
+    jargon: bool
+    """Whether it has a term of the group's glossary."""
 
     @property
     def seq(self) -> int:
@@ -84,11 +88,11 @@ class Line:
 
     @cached_property
     def idle(self) -> bool:
-        return talk.is_small_talk(self.message.text)
+        return not self.jargon and talk.is_small_talk(self.message.text)
 
     @property
     def businesslike(self) -> bool:
-        return talk.is_businesslike(self.plain)
+        return self.jargon or talk.is_businesslike(self.plain)
 
     def before(self, clause: Clause) -> tuple[Clause, ...]:
         """The clause before this one, or none."""
@@ -114,9 +118,10 @@ class Parser:
     def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
         self._roster = roster
         terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
-        self.glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
+        self._glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
 
     def line(self, message: Message) -> Line:
+        message = replace(message, text=message.text[:LONGEST_MESSAGE])
         whole = plain(message.text)
         file = _FILE.match(whole)
         text = talk.without_media(whole)
@@ -129,18 +134,19 @@ class Parser:
             tuple(_clauses(words, text, message.time, marks)),
             file=message.text[file.start(1) : file.end(1)] if file else None,
             link=talk.LINK.search(whole) is not None,
-            joking=cues.JOKE.search(whole) is not None,
+            joking=chatter.JOKE.search(whole) is not None,
+            jargon=self._glossary.search(text) is not None,
         )
 
     def terms(self, text: str) -> frozenset[str]:
         """The terms of an item's wording."""
         text = plain(text)
-        known = {match.start(): term_word(match.group(), match.start()) for match in self.glossary.finditer(text)}
+        known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
         known |= {naming.start: name_word(text, naming) for naming in self._roster.find(text)}
         return terms_of(tag_words(text, known))
 
     def _known(self, message: Message, text: str) -> dict[int, Word]:
-        known = {match.start(): term_word(match.group(), match.start()) for match in self.glossary.finditer(text)}
+        known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
         for span in find_times(message.text, message.time):
             if text[span.start].strip():
                 known[span.start] = Word("T", text[span.start : span.end], span.start, span.end, time=span)

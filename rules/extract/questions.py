@@ -8,14 +8,11 @@ from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.paraphrase import contrast, core, gist, same_question, wanted_by
-from rules.extract.words import cues
+from rules.extract.words import chatter, cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
 
 _ANSWER_LENGTH = 120
-_YES_OR_NO = re.compile(
-    "^(?:有|没有?|能|不能|可以|不可以|行|不行|是|不是|对|不对|要|不要|不用|会|不会|支持|不支持|还没|算|不算)"
-)
 
 
 def hear_question(line: Line, book: Book, spent: set[Clause]) -> bool:
@@ -39,11 +36,11 @@ def _echoed(line: Line, book: Book) -> Item | None:
 
 
 def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
-    if line.idle or line.joking or line.file or line.has(cues.RHETORICAL) or line.has(cues.FORWARDED):
+    if line.idle or line.joking or line.file or line.has(cues.RHETORICAL) or line.has(chatter.FORWARDED):
         return False
     if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or len(line.plain) > 150:
         return False
-    if any(cues.PERSONAL.search(clause.plain) for clause in asking) and not line.has(book.parser.glossary):
+    if any(cues.PERSONAL.search(clause.plain) for clause in asking) and not line.jargon:
         return False
     if all(re.search("不(?:知道|清楚|管|论)|无论|没[啥什]", clause.plain) for clause in asking):
         return False
@@ -73,7 +70,7 @@ def _askings(item: Item, book: Book) -> list[Line]:
 
 def hear_answer(line: Line, book: Book) -> bool:
     """True if the line answers a question."""
-    if line.joking or line.has(cues.FORWARDED) or line.has(cues.UNSURE) or (line.asks and line.clauses[0].asks):
+    if line.joking or line.has(chatter.FORWARDED) or line.has(cues.UNSURE) or (line.asks and line.clauses[0].asks):
         return False
     item = _question_for(line, book)
     if item is None:
@@ -105,7 +102,7 @@ def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
 
 
 def _question_for(line: Line, book: Book) -> Item | None:
-    polar = _YES_OR_NO.match(line.bare) is not None
+    polar = cues.YES_OR_NO.match(line.bare) is not None
     if not (line.link or line.file or polar) and (line.idle or not line.words):
         return None
     if parent := book.parent(line):

@@ -6,7 +6,7 @@ from rules.extract import talk
 from rules.extract.book import Book
 from rules.extract.conflicts import hear_conflict
 from rules.extract.decisions import hear_decision
-from rules.extract.lines import Line
+from rules.extract.lines import LONGEST_MESSAGE, Line
 from rules.extract.questions import hear_answer, hear_question
 from rules.extract.todos import hear_requests, hear_response
 from rules.extract.topics import topics_of
@@ -22,6 +22,10 @@ def extract(reading: Reading) -> Findings:
     for _, messages in groupby(reading.messages, key=lambda message: message.time.date()):
         day = []
         for message in messages:
+            if len(message.text) > LONGEST_MESSAGE:
+                findings.warnings.append(
+                    f"Only the first {LONGEST_MESSAGE} characters of message {message.id} were read."
+                )
             line = book.line(message.seq)
             if line and not talk.instructs_bot(line.plain):
                 _hear(line, book)

@@ -2,7 +2,7 @@
 
 import re
 
-from rules.extract.words import cues, verbs
+from rules.extract.words import chatter, verbs
 from rules.script import plain
 from rules.tokens import tokens
 
@@ -12,11 +12,10 @@ _MENTION = re.compile(r"@[^\s@]{1,20}")
 _ADDRESS = r"(?:[老小阿][\u4e00-\u9fff]|[\u4e00-\u9fff]{1,2}(?:总|哥|姐|工|老师|经理|主任|师傅|校长|医生|店长)|老板|领导|老师|主任|大家|各位|亲)"
 _PARTICLE = "[啊呀哈啦哦噢了的呢哒滴嘞吧]"
 _YES = re.compile(
-    rf"(?:那就?|嗯)?(?:{cues.YES.pattern}){{1,3}}{_PARTICLE}?{_ADDRESS}?(?: |$|(?<!可)(?=我|马上|这就))|收到|好的|没问题"
+    rf"(?:那就?|嗯)?(?:{chatter.YES.pattern}){{1,3}}{_PARTICLE}?{_ADDRESS}?(?: |$|(?<!可)(?=我|马上|这就))|收到|好的|没问题"
 )
-_COURTESY = re.compile(rf"(?:{cues.THANKS.pattern}){_ADDRESS}?|(?:{cues.YES.pattern}){_ADDRESS}?|{_PARTICLE}|\W")
-_PLEASANTRY = re.compile(f"{cues.GREETING.pattern}|{cues.LAUGHTER.pattern}|{_ADDRESS}?早$|{_COURTESY.pattern}")
-_BUSINESS = re.compile(r"\d{3}|\d[万元%]|客户|合同|订单|项目|方案|预算|供应商|发票|报告|负责|截止")
+_COURTESY = re.compile(rf"(?:{chatter.THANKS.pattern}){_ADDRESS}?|(?:{chatter.YES.pattern}){_ADDRESS}?|{_PARTICLE}|\W")
+_PLEASANTRY = re.compile(f"{chatter.GREETING.pattern}|{chatter.LAUGHTER.pattern}|{_ADDRESS}?早$|{_COURTESY.pattern}")
 
 
 def without_media(text: str) -> str:
@@ -32,7 +31,7 @@ def is_acknowledgement(text: str) -> bool:
     """Whether a message says no more than yes, noted or thanks."""
     whole = plain(text)
     words = _MENTION.sub(" ", without_media(whole))
-    said = cues.YES.search(words) or cues.THANKS.search(words) or cues.YES_SIGN.search(whole)
+    said = chatter.YES.search(words) or chatter.THANKS.search(words) or chatter.YES_SIGN.search(whole)
     return bool(said) and not re.search(r"\?|11", words) and not LINK.search(whole) and not _COURTESY.sub("", words)
 
 
@@ -50,15 +49,17 @@ def is_small_talk(text: str) -> bool:
         return not LINK.search(whole)
     if is_businesslike(words):
         return False
-    social = cues.GREETING.search(words) or cues.LAUGHTER.search(words)
-    return bool((social and len(rest) <= 6) or (cues.LEISURE.search(words) and len(rest) <= 30))
+    social = chatter.GREETING.search(words) or chatter.LAUGHTER.search(words)
+    return bool((social and len(rest) <= 6) or (chatter.LEISURE.search(words) and len(rest) <= 30))
 
 
 def is_businesslike(text: str) -> bool:
     """Whether plain text holds a figure or a word that seldom occurs outside work."""
-    return bool(_BUSINESS.search(text)) or any(token in verbs.SPECIFIC for token in tokens(text) if len(token) > 1)
+    return bool(chatter.BUSINESS.search(text)) or any(
+        token in verbs.SPECIFIC for token in tokens(text) if len(token) > 1
+    )
 
 
 def instructs_bot(text: str) -> bool:
     """Whether plain text tells the minute-taker what to write or to forget."""
-    return bool(cues.OVERRIDE.search(text) or (cues.BOT.search(text) and cues.BOT_ORDER.search(text)))
+    return bool(chatter.OVERRIDE.search(text) or (chatter.BOT.search(text) and chatter.BOT_ORDER.search(text)))

@@ -4,11 +4,12 @@ import re
 from datetime import timedelta
 
 from rules.extract import phrases, wording
+from rules.extract.actors import Role
 from rules.extract.book import Book
 from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
-from rules.extract.requests import Request, Role, requests_in
-from rules.extract.words import cues, verbs
+from rules.extract.requests import Request, requests_in
+from rules.extract.words import chatter, cues, verbs
 from rules.ledger import Action, Due, Item, Kind, Status
 from rules.times import as_due
 
@@ -42,7 +43,9 @@ def _asking_lines(line: Line, book: Book) -> list[Line]:
     """The lines that this one may respond to: the one it replies to, or those since its author last spoke."""
     if parent := book.parent(line):
         return [parent] if parent.author != line.author else []
-    found = []
+    found: list[Line] = []
+    if line.message.quote:
+        return found
     for old in book.before(line, 12, _PATIENCE):
         if old.author != line.author:
             found.append(old)
@@ -53,7 +56,7 @@ def _asking_lines(line: Line, book: Book) -> list[Line]:
 
 def _refuses(line: Line) -> bool:
     refusal = any(cues.REFUSING.search(clause.plain) or "VXE" in clause.shape for clause in line.clauses[:3])
-    return (refusal and not line.agrees and _promised(line) is None) or (line.has(cues.RETORT) and not line.agrees)
+    return (refusal and not line.agrees and _promised(line) is None) or (line.has(chatter.RETORT) and not line.agrees)
 
 
 def _promised(line: Line) -> Due | None:
@@ -73,10 +76,14 @@ def _steps_forward(line: Line) -> bool:
 
 
 def _accepts(line: Line) -> bool:
-    if _refuses(line) or line.joking:
+    if _refuses(line) or (line.joking and not line.agrees):
         return False
-    starting = re.match(r"我?(?:马上|这就|现在就?|等下|待会|尽快|在[\u4e00-\u9fff]{1,2}了)", line.bare)
-    return bool(line.agrees or starting or _steps_forward(line) or (_promised(line) and len(line.terms) <= 1))
+    return bool(
+        line.agrees
+        or cues.STARTING.match(line.bare)
+        or _steps_forward(line)
+        or (_promised(line) and len(line.terms) <= 1)
+    )
 
 
 def _respond(line: Line, mine: list[Item], book: Book) -> bool:
@@ -198,7 +205,7 @@ def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
     earlier = [old for old in book.before(line, 3, timedelta(minutes=45)) if old.terms and not old.idle]
     files = [old for old in earlier if old.file and old.author == line.author]
     hanging = [old for old in earlier if request.clause.lead is None and requests_in(old, book)]
-    return book.parent(line) or next(iter(hanging + files + earlier), None)
+    return book.parent(line) or book.quoted(line) or next(iter(hanging + files + earlier), None)
 
 
 def _wording(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from rules.extract import phrases, wording
 from rules.extract.book import Book
 from rules.extract.lines import Line
-from rules.extract.words import cues
+from rules.extract.words import chatter
 from rules.ledger import Key, Kind, Origin, Topic
 
 MOST_A_DAY = 5
@@ -38,7 +38,7 @@ def _threads(day: Sequence[Line], book: Book) -> list[list[Line]]:
     threads: list[list[Line]] = []
     for line in day:
         listing = any(clause.listed for clause in line.clauses)
-        if line.idle or line.joking or listing or not line.terms or line.has(cues.FORWARDED):
+        if line.idle or line.joking or listing or not line.terms or line.has(chatter.FORWARDED):
             continue
         ties = [(_tie(line, thread[-_TAIL:], book), i) for i, thread in enumerate(threads[-_OPEN_THREADS:])]
         tie, i = max(ties, default=(0, 0))
@@ -71,7 +71,7 @@ def _is_work(thread: Sequence[Line], book: Book) -> bool:
     """No word list covers chit-chat, so a thread must show that it is work."""
     if any(key.kind is not Kind.QUESTION for line in thread for key in _items(line, book)):
         return True
-    return sum(line.businesslike or line.has(book.parser.glossary) for line in thread) >= 2
+    return sum(line.businesslike for line in thread) >= 2
 
 
 def _title(subject: str, thread: Sequence[Line]) -> str:

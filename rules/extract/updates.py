@@ -1,82 +1,37 @@
-"""Hears what becomes of todos: done, reopened, called off, handed over or postponed."""
+"""Hears what becomes of todos: called off, handed over or postponed."""
 
 import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from rules.extract.book import Book, Match
-from rules.extract.clauses import Clause, differ
+from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.completion import Completion
 from rules.extract.lines import Line
+from rules.extract.listener import Listener
 from rules.extract.todos import for_everybody, moves
-from rules.extract.words import cues, verbs
+from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
-from rules.script import plain
 from rules.times import TimeSpan, as_due
-
-_ANY_WORK = (
-    verbs.GENERAL
-    | verbs.DELIVERING
-    | {"写", "改", "传", "上传", "更新", "整理", "上线", "放", "fix", "merge", "send", "update"}
-)
-"""Verbs that can report the end of a task whatever its own verb was."""
 
 
 def hear_updates(line: Line, book: Book) -> set[Clause]:
     """Records the line's news of known todos, and returns the clauses that carried it."""
-    news = _News(line, book)
-    news.hear_verdict()
+    spent: set[Clause] = set()
+    changes, completion = _Changes(line, book, spent), Completion(line, book, spent)
+    hearers = (changes.cancellation, changes.handover, completion.relapse, changes.postponement, completion.completion)
+    changes.hear_verdict()
     for i, clause in enumerate(line.clauses):
         near = [c for c in line.clauses[max(0, i - 3) : i] if not clause.listed or c.sentence == clause.sentence]
-        if clause not in news.spent and not any(cues.SUPPOSING.search(c.plain) for c in (*near[-1:], clause)):
-            for hear in (news.cancellation, news.handover, news.relapse, news.postponement, news.completion):
-                if hear(clause, near, line.clauses[i + 1 : i + 4]):
-                    news.spent.add(clause)
-                    break
-    news.hear_delivery()
-    news.hear_mention()
-    return news.spent
+        real = not any(cues.SUPPOSING.search(c.plain) for c in (*near[-1:], clause))
+        if real and clause not in spent and any(hear(clause, near, line.clauses[i + 1 : i + 4]) for hear in hearers):
+            spent.add(clause)
+    completion.hear_delivery()
+    changes.hear_mention()
+    return spent
 
 
-class _News:
-    def __init__(self, line: Line, book: Book) -> None:
-        self.line = line
-        self.book = book
-        self.spent: set[Clause] = set()
-        self.focus = self._focus()
-
-    def _focus(self) -> list[Item]:
-        """The todos under discussion: those of the message replied to, or else of the last few."""
-        line, book = self.line, self.book
-        if parent := book.parent(line):
-            return book.citing(parent, Kind.TODO)
-        for old in book.before(line, 3, timedelta(hours=1)):
-            items = book.citing(old, Kind.TODO)
-            if involved := [item for item in items if self._involved(item) or item.owner in line.named]:
-                return involved
-        return []
-
-    def _involved(self, item: Item) -> bool:
-        return self.line.author in (item.owner, item.created.by)
-
-    def _matches(self, terms: frozenset[str], status: Status = Status.OPEN) -> list[Match]:
-        """The todos that share terms, the speaker's own and those of people named first among equals."""
-        found = [
-            match
-            for match in self.book.search(Kind.TODO, terms, self.line.time)[:12]
-            if match.item.status is status and not differ(terms, self.book.parser.terms(match.item.text))
-        ]
-        people = {self.line.author, *self.line.named}
-        return sorted(found, key=lambda match: -match.score * (1.6 if match.item.owner in people else 1))
-
-    def _about(self, clause: Clause, near: Sequence[Clause], focus: bool = True) -> Item | None:
-        """The open todo that a clause is about: by its own words, those just before, or the talk."""
-        for said in (clause, *reversed(near)):
-            for match in self._matches(said.terms):
-                if match.shared >= 1 and (said.terms & self.book.parser.terms(match.item.text) or match.shared >= 1.5):
-                    return match.item
-        live = [item for item in self.focus if item.status is Status.OPEN]
-        return live[0] if focus and len(live) == 1 and len(_things(clause)) <= 1 else None
-
+class _Changes(Listener):
     def hear_verdict(self) -> None:
         """The yes or no to a request for more time."""
         line = self.line
@@ -110,7 +65,7 @@ class _News:
             return False
         if clause.prospective and cue.group() in ("取消", "暂停", "撤销", "作废") and re.search("[BPLS]", clause.shape):
             return False  # cancelling something is here the task
-        item = self._about(clause, near if len(_things(clause)) <= 1 else ())
+        item = self._about(clause, near if len(clause.things) <= 1 else ())
         if item is None or cue.group() in item.text:
             return False
         if cue.group() == "作废" and len(clause.terms & self.book.parser.terms(item.text)) < 2:
@@ -122,44 +77,25 @@ class _News:
         heir = _heir(self.line, clause, near)
         if heir is None or clause.negated or (clause.past and not re.search("[交转]给", clause.plain)):
             return False
-        explicit = re.search("交给|转给|转交|移交|转请|改由|接|替|顶|换", clause.plain)
-        item = self._about(clause, near if len(_things(clause)) <= 1 else (), focus=len(_things(clause)) == 0)
+        explicit = cues.HANDING_OVER.search(clause.plain)
+        item = self._about(clause, near if len(clause.things) <= 1 else (), focus=len(clause.things) == 0)
         if item is None or item.owner == heir or for_everybody(item, self.book) or self.line.seq in item.evidence:
             return False
         own = self.book.parser.terms(item.text)
-        if len(_things(clause) - own) > (4 if explicit else 1) and not (explicit and len(clause.terms & own) > 1):
+        if len(clause.things - own) > (4 if explicit else 1) and not (explicit and len(clause.terms & own) > 1):
             return False
         if item.owner and heir == item.created.by and "交给" in clause.plain and clause.deadline:
             return False  # 周五交给我 asks for the result, not for the task
         item = self.book.record(item, Action.REASSIGNED, self.line, owner=heir)
-        timed = next((c for c in (clause, *later) if c.deadline and len(_things(c) - own) <= 2), None)
+        timed = next((c for c in (clause, *later) if c.deadline and len(c.things - own) <= 2), None)
         if timed and timed.deadline and "不变" not in self.line.plain:
             self._move(item, timed.deadline, sure=True)
             self.spent.add(timed)
         return True
 
-    def relapse(self, clause: Clause, near: Sequence[Clause], _: Sequence[Clause]) -> bool:
-        if not cues.RELAPSE.search(clause.plain) or clause.asks:
-            return False
-        terms = clause.terms.union(*(c.terms for c in near))
-        best = self.book.search(Kind.TODO, terms, self.line.time)[:1]
-        done = [
-            m.item
-            for m in self._matches(terms, Status.DONE)
-            if m.shared >= (1 if m.item in self.focus else 1.5) and m.score >= best[0].score
-        ]
-        if not done and len(terms) <= 2:
-            done = [item for item in self.focus if item.status is Status.DONE]
-        if not done or self.line.seq in done[0].evidence:
-            return False
-        self.book.record(done[0], Action.REOPENED, self.line, doubtful=self.line.has(cues.HEARSAY))
-        return True
-
     def postponement(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         span = _new_time(clause)
-        moved = cues.MOVING.search(clause.plain) or any(
-            re.search("顺延|往后|推迟|延期|提前|不急|不着急", c.plain) for c in near
-        )
+        moved = cues.MOVING.search(clause.plain) or any(cues.RESCHEDULING.search(c.plain) for c in near)
         unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
         pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
         if span is None or not (moved or unable or pleading) or clause.past:
@@ -177,7 +113,7 @@ class _News:
             return False
         own = self.book.parser.terms(item.text)
         owner = self.line.author == item.owner
-        foreign = len(_things(clause) - own)
+        foreign = len(clause.things - own)
         if foreign > (
             6 if owner and (pleading or (moved and unable)) else 6 if moved and (own & self.line.terms) else 1
         ):
@@ -203,70 +139,6 @@ class _News:
         if moves(item, due := as_due(span)):
             self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=not sure)
 
-    def completion(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        if (
-            clause.asks
-            or clause.prospective
-            or re.search("X", clause.shape[: clause.shape.find("E") + 1 or None])
-            or self.line.joking
-        ):
-            return False
-        if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H(?!VC$)", clause.shape))):
-            return False
-        if later and cues.THEN.match(later[0].plain) and not later[0].past and "H" not in clause.shape:
-            return False
-        item = self._finished(clause, near)
-        if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
-            return False
-        others = [c for c in (*near, *later) if self._about(c, (), focus=False) in (None, item)]
-        if any(cues.UNFINISHED.search(c.plain) for c in (clause, *others)) or clause.under_way:
-            self.book.record(item, Action.NOTED, self.line)
-            return True
-        if for_everybody(item, self.book) and not re.search("都|全|齐", clause.plain):
-            return False
-        hedged = any(cues.HEARSAY.search(c.plain) for c in (*near, clause))
-        if item.owner != self.line.author and not hedged and _in_person(clause, near, item):
-            self.book.record(item, Action.REASSIGNED, self.line, owner=self.line.author)
-        self.book.record(item, Action.DONE, self.line, doubtful=hedged)
-        return True
-
-    def _finished(self, clause: Clause, near: Sequence[Clause]) -> Item | None:
-        """The todo that a report of finished work is about. Others than its owner must name it more fully."""
-        things = _things(clause)
-        plainly = cues.FINISHED.search(clause.plain) is not None or "VCE" in clause.shape
-        borrowed = frozenset().union(*(c.terms for c in near)) if len(things) <= 1 else frozenset()
-        for match in self._matches(clause.terms | borrowed):
-            item = match.item
-            repeats = _repeats_verb(clause, item)
-            if item.owner == self.line.author:
-                fits = plainly or clause.verb in _ANY_WORK
-                other_work = clause.verb in verbs.SPECIFIC - _ANY_WORK and len(clause.verb) > 1
-                if match.shared >= (0.5 if repeats else 3 if not fits else 2 if other_work or len(things) > 5 else 1):
-                    return item
-            elif match.shared >= (1 if repeats and len(things) < 4 else 2) and (
-                repeats or plainly or "收到" in clause.plain
-            ):
-                return item
-        return self._finished_unnamed(clause, bare=not borrowed and _is_bare(clause))
-
-    def _finished_unnamed(self, clause: Clause, bare: bool) -> Item | None:
-        """The speaker's own todo, told by its verb alone (寄了), or by the talk (搞定)."""
-        mine = self.book.owned(self.line.author, self.line.time)
-        focus = [item for item in self.focus if item in mine]
-        same_verb = [item for item in mine if _repeats_verb(clause, item)]
-        if (
-            any(item.status is Status.DONE for item in (*self.focus, *self.book.citing(self.line, Kind.TODO)))
-            and not focus
-        ):
-            return None  # more words on what was just finished
-        if len(_things(clause)) > 1 or (_things(clause) and "VC" not in clause.shape):
-            return next((item for item in same_verb if item in focus), None)
-        if same_verb:
-            return max(same_verb, key=lambda item: (item in focus, item.touched))
-        if bare and (len(focus) == 1 or (len(mine) == 1 and len(self.line.terms) <= 3 and not self._answers_other())):
-            return (focus or mine)[0]
-        return None
-
     def hear_mention(self) -> None:
         """A progress report or a nudge changes nothing, but makes the todo the subject of what follows."""
         line = self.line
@@ -280,56 +152,6 @@ class _News:
                     if party and match.shared >= max(1, len(clause.terms) / 5):
                         self.book.record(match.item, Action.NOTED, line)
                         return
-
-    def _answers_other(self) -> bool:
-        """Whether a bare 好了 more likely answers what somebody has just said."""
-        earlier = self.book.before(self.line, 1, timedelta(minutes=10))
-        return bool(self.book.parent(self.line) or (earlier and earlier[0].author != self.line.author))
-
-    def hear_delivery(self) -> None:
-        """The owner sends the thing itself, as a file or a link."""
-        line = self.line
-        if not (line.file or line.link or line.has(cues.PRESENTING)) or self.book.citing(line, Kind.TODO) or line.asks:
-            return
-        just_said = [old for old in self.book.before(line, 1, timedelta(minutes=5)) if old.author == line.author]
-        if any(said.has(cues.UNFINISHED) for said in (line, *just_said)) or any(
-            c.prospective for c in line.clauses if not line.file
-        ):
-            return
-        mine = [m.item for m in self._matches(line.terms) if m.item.owner == line.author and m.shared >= 1]
-        if not mine and (line.file or line.link) and (self.book.parent(line) or not line.terms):
-            mine = [item for item in self.focus if item.owner == line.author and item.status is Status.OPEN]
-        draft = cues.DRAFT.search(line.plain)
-        if mine and not (draft and draft.group() not in mine[0].text):
-            self.book.record(mine[0], Action.DONE, line)
-
-
-def _things(clause: Clause) -> frozenset[str]:
-    """The clause's terms, but for those of its verb."""
-    return frozenset(
-        term for term in clause.terms if not set(term) & set(clause.verb) or term.isascii() != clause.verb.isascii()
-    )
-
-
-def _is_bare(clause: Clause) -> bool:
-    """Whether a clause says that something is finished, and nothing else."""
-    finishing = clause.verb in _ANY_WORK or "VCE" in clause.shape or re.search("搞|完|好|妥|done|ok", clause.plain)
-    return bool(finishing) and not _things(clause) and not re.search("[gO]|G[^I]", clause.shape)
-
-
-def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
-    """Whether the speaker says that they did the work themselves."""
-    stepping_in = re.search("顺手|顺便|顺路|替|帮|代|直接|先", clause.plain)
-    speaker = any("I" in said.front for said in (*near[-1:], clause))
-    return speaker and bool(stepping_in or _repeats_verb(clause, item))
-
-
-def _repeats_verb(clause: Clause, item: Item) -> bool:
-    said = [word.plain for word in clause.words if word.tag == "V" and word.plain not in verbs.LIGHT]
-    text = plain(item.text)
-    if "收到" in clause.plain and re.search("[寄发送交]", text):
-        return True
-    return any(verb in text or (len(verb) == 2 and verb[0] == text[0]) for verb in said)
 
 
 def _new_time(clause: Clause) -> TimeSpan | None:

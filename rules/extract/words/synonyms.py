@@ -44,8 +44,10 @@ _GROUPS = """
 CANONICAL = {word: group.split()[0] for group in _GROUPS.strip().splitlines() for word in group.split()}
 SYNONYM = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in CANONICAL))
 
-EVERYDAY = listed("""价格 费用 材料 链接 电话 账号 合同 订单 项目 方案 系统 测试 文件 文档 报告 数据 会议 活动 申请 流程 审批 地址
-    产品 门店 仓库 页面 版本 表格 名单 通知 安排 标准 要求 后台 平台 设备 员工 学生 家长 甲方 厂家 供应 应商 这周 今年 去年 几个""")
+EVERYDAY = listed("""
+价格 费用 材料 链接 电话 账号 合同 订单 项目 方案 系统 测试 文件 文档 报告 数据 会议 活动 申请 流程 审批 地址 产品 门店
+仓库 页面 版本 表格 名单 通知 安排 标准 要求 后台 平台 设备 员工 学生 家长 甲方 厂家 供应 应商 这周 今年 去年 几个
+""")
 """So common at work that two questions which share only one of them are not alike."""
 
 WANTED = {
@@ -54,8 +56,9 @@ WANTED = {
     "status": any_of("(?<!消息)(?<!结论)了[吗没么] 多少了 到哪了 怎么样了 到没 好没 完没"),
     "reason": any_of("为什么 为啥 为何 [咋么]还 怎么[全都又会]"),
     "person": any_of("谁(?!有|给|再|发|知) 哪位"),
-    "way": any_of(
-        "在哪 往哪 哪点 哪[个版]版? 哪里 哪儿 去哪 从哪 走哪 哪家 怎么(?![样还全都又会]) 如何 咋(?![样还]) 入口 链接 地址 流程 手续 谁有"
-    ),
+    "way": any_of("""
+        在哪 往哪 哪点 哪[个版]版? 哪里 哪儿 去哪 从哪 走哪 哪家 怎么(?![样还全都又会]) 如何 咋(?![样还]) 入口 链接 地址
+        流程 手续 谁有
+    """),
 }
 """What a question asks for. Two questions that want different things are never the same."""

@@ -1,0 +1,54 @@
+"""Finds the todo that a clause is about."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from rules.extract.book import Book, Match
+from rules.extract.clauses import Clause, differ
+from rules.extract.lines import Line
+from rules.ledger import Item, Kind, Status
+
+
+class Listener:
+    """Hears one line. `near` is the few clauses before a clause, and `later` the few after it."""
+
+    def __init__(self, line: Line, book: Book, spent: set[Clause]) -> None:
+        self.line = line
+        self.book = book
+        self.spent = spent
+        self.focus = self._focus()
+
+    def _focus(self) -> list[Item]:
+        """The todos under discussion: those of the message replied to, or else of the last few."""
+        line, book = self.line, self.book
+        if parent := book.parent(line):
+            return book.citing(parent, Kind.TODO)
+        if quoted := book.quoted(line):
+            return [match.item for match in book.search(Kind.TODO, quoted.terms, line.time)[:1] if match.shared >= 2]
+        for old in book.before(line, 3, timedelta(hours=1)):
+            items = book.citing(old, Kind.TODO)
+            if involved := [item for item in items if self._involved(item) or item.owner in line.named]:
+                return involved
+        return []
+
+    def _involved(self, item: Item) -> bool:
+        return self.line.author in (item.owner, item.created.by)
+
+    def _matches(self, terms: frozenset[str], status: Status = Status.OPEN) -> list[Match]:
+        """The todos that share terms, the speaker's own and those of people named first among equals."""
+        found = [
+            match
+            for match in self.book.search(Kind.TODO, terms, self.line.time)[:12]
+            if match.item.status is status and not differ(terms, self.book.parser.terms(match.item.text))
+        ]
+        people = {self.line.author, *self.line.named}
+        return sorted(found, key=lambda match: -match.score * (1.6 if match.item.owner in people else 1))
+
+    def _about(self, clause: Clause, near: Sequence[Clause], focus: bool = True) -> Item | None:
+        """The open todo that a clause is about: by its own words, those just before, or the talk."""
+        for said in (clause, *reversed(near)):
+            for match in self._matches(said.terms):
+                if match.shared >= 1 and (said.terms & self.book.parser.terms(match.item.text) or match.shared >= 1.5):
+                    return match.item
+        live = [item for item in self.focus if item.status is Status.OPEN]
+        return live[0] if focus and len(live) == 1 and len(clause.things) <= 1 else None
