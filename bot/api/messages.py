@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, HTTPException
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -17,7 +17,7 @@ MAX_MESSAGES = 1000
 MAX_BODY_BYTES = 5_000_000
 
 router = APIRouter(prefix="/api/v1", dependencies=[Depends(require_token)], tags=["messages"])
-_BATCH: TypeAdapter[list[MessageIn]] = TypeAdapter(Annotated[list[MessageIn], Field(max_length=MAX_MESSAGES)])
+_BATCH = TypeAdapter(list[MessageIn])
 
 
 class Receipt(BaseModel):
@@ -63,6 +63,8 @@ def _parse(body: bytes) -> list[MessageIn]:
     except (ValueError, RecursionError) as error:
         fault = {"loc": ("body",), "msg": f"The body is not JSON: {error}", "type": "json_invalid"}
         raise RequestValidationError([fault]) from None
+    if isinstance(value, list) and len(value) > MAX_MESSAGES:
+        raise HTTPException(413, f"The list has more than {MAX_MESSAGES:,} messages")
     try:
         return _BATCH.validate_python(value) if isinstance(value, list) else [MessageIn.model_validate(value)]
     except ValidationError as error:

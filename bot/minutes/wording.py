@@ -1,7 +1,7 @@
 """How dates, people and todos are written wherever the group reads them."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time
 
 from rules.ledger import Action, Due, Item, Status
 from rules.members import Roster
@@ -26,14 +26,19 @@ def weekday(value: date) -> str:
 
 def moment(value: datetime, today: date) -> str:
     """The clock time today, and the date on other days."""
-    return f"{value:%H:%M}" if value.date() == today else day(value.date(), today)
+    return _clock(value) if value.date() == today and _clock(value) else day(value.date(), today)
 
 
 def span(start: datetime, end: datetime, today: date) -> str:
-    first = f"{day(start.date(), today)} {start:%H:%M}"
-    if end - start < timedelta(minutes=1) and start.minute == end.minute:
+    first, last = (" ".join(filter(None, [day(value.date(), today), _clock(value)])) for value in (start, end))
+    if first == last:
         return first
-    return f"{first}–{end:%H:%M}" if start.date() == end.date() else f"{first}–{day(end.date(), today)} {end:%H:%M}"
+    return f"{first}–{_clock(end)}" if start.date() == end.date() and _clock(start) else f"{first}–{last}"
+
+
+def _clock(value: datetime) -> str:
+    """Nothing for the stroke of midnight, which is where the lines of a paste without times are put."""
+    return f"{value:%H:%M}" if value.time() != time.min else ""
 
 
 def deadline(due: Due, said: date, today: date) -> str:
