@@ -1,0 +1,80 @@
+"""The shapes in which Feishu gives a message. Events and history differ, and both become a `Said`."""
+
+import json
+import re
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
+
+_UNSTORABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_LONGEST_NAME = 128
+
+
+def storable(text: str) -> str:
+    """Without control characters and halves of emoji, which a database or a terminal would trip over."""
+    return _UNSTORABLE.sub("", text)
+
+
+def _name(value: object) -> object:
+    return " ".join(storable(value).split())[:_LONGEST_NAME] if isinstance(value, str) else value or ""
+
+
+def _either(*paths: str) -> AliasChoices:
+    return AliasChoices(*(AliasPath(*path.split(".")) for path in paths))
+
+
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,128}$")]
+"""Safe in a URL's path, and as a group's id."""
+OptionalId = Annotated[Id | None, BeforeValidator(lambda value: value or None)]
+Name = Annotated[str, BeforeValidator(_name)]
+Milliseconds = Annotated[int, Field(ge=0, lt=10**13)]
+
+
+def moment(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC)
+
+
+class Mention(BaseModel):
+    key: str
+    """Its placeholder in the text."""
+    id: OptionalId = Field(default=None, validation_alias=_either("id.open_id", "id"))
+    name: Name = ""
+
+
+class Sender(BaseModel):
+    id: OptionalId = Field(default=None, validation_alias=_either("sender_id.open_id", "id"))
+    sender_type: str = "user"
+
+
+class Said(BaseModel):
+    id: Id = Field(validation_alias="message_id")
+    chat_id: Id
+    chat_type: str = "group"
+    sender: Sender
+    create_time: Milliseconds
+    kind: str = Field(validation_alias=_either("message_type", "msg_type"))
+    raw: str = Field(default="", validation_alias=_either("content", "body.content"))
+    parent_id: OptionalId = None
+    thread_id: OptionalId = None
+    mentions: Annotated[list[Mention], BeforeValidator(lambda value: value or [])] = []
+    deleted: bool = False
+
+    @property
+    def time(self) -> datetime:
+        return moment(self.create_time)
+
+    @property
+    def speaker(self) -> str | None:
+        """The member who said it. None for a bot, ourselves included, and for the system's notices."""
+        return self.sender.id if self.sender.sender_type == "user" and self.kind != "system" else None
+
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        """Empty for a message that has been recalled, whose content is no JSON."""
+        try:
+            content = json.loads(self.raw)
+        except (ValueError, RecursionError):
+            return {}
+        return content if isinstance(content, dict) else {}
