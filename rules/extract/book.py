@@ -21,6 +21,8 @@ REMEMBERED = timedelta(days=30)
 """Answers and decisions are recalled for longer than an idle todo."""
 _POSTINGS = 40
 """Items kept for each term, newest first. A term that more share tells nothing apart."""
+_PARSED = 500
+"""Lines kept parsed, the least recently used going first."""
 _BACKGROUND = 0.5
 """The weight of a term that is in an item's messages but not in its wording."""
 
@@ -46,20 +48,20 @@ class Book:
         self._index: dict[tuple[Kind, str], dict[Key, float]] = defaultdict(dict)
         self._citing: dict[int, dict[Key, None]] = defaultdict(dict)
         self._owned: dict[int | None, dict[Key, None]] = defaultdict(dict)
-        self.recent = deque((self.parser.line(message) for message in reading.context[-RECENT:]), maxlen=RECENT)
+        self.recent = deque(filter(None, (self.line(message.seq) for message in reading.context)), maxlen=RECENT)
         for item in sorted(reading.items, key=lambda item: item.touched):
             self._items[item.key] = item
             for step in item.steps:
                 self._file(item, step)
 
     def line(self, seq: int | None) -> Line | None:
-        """The line of a message that the reading holds. Only the latest used stay parsed."""
+        """The line of a message that the reading holds. One that instructs the bot counts as never said."""
         if seq is None or seq not in self._messages:
             return None
         line = self._lines.pop(seq, None) or self.parser.line(self._messages[seq])
         self._lines[seq] = line
-        _trim(self._lines, 500)
-        return line
+        _trim(self._lines, _PARSED)
+        return None if line.instructs_bot else line
 
     def before(self, line: Line, count: int, within: timedelta) -> list[Line]:
         """Up to `count` lines just before this one, latest first."""
@@ -73,12 +75,16 @@ class Book:
             return next((old for old in reversed(self.recent) if old.message.text.strip().startswith(opening)), None)
         return self.line(line.message.reply_to)
 
+    def answered_by(self, line: Line, count: int, within: timedelta) -> list[Line]:
+        """What a line may be answering: the one that it replies to, or else those just before."""
+        return [parent] if (parent := self.parent(line)) else self.before(line, count, within)
+
     def quoted(self, line: Line) -> Line | None:
-        """The words that a line quotes. They can say what it is about, but nobody's task or deadline."""
+        """The words that a line quotes. They can say what it is about, but give nobody a task or a deadline."""
         quote = line.message.quote
-        return quote and self.parser.line(
-            replace(line.message, text=quote.text, quote=None, reply_to=None, mentions=())
-        )
+        if quote is None:
+            return None
+        return self.parser.line(replace(line.message, text=quote.text, quote=None, reply_to=None, mentions=()))
 
     def citing(self, line: Line | None, kind: Kind) -> list[Item]:
         keys = self._citing.get(line.seq, ()) if line else ()

@@ -66,7 +66,8 @@ class Completion(Listener):
     def _finished_unnamed(self, clause: Clause, bare: bool) -> Item | None:
         """The speaker's own todo, told by its verb alone (寄了), or by the talk (搞定)."""
         mine = self.book.owned(self.line.author, self.line.time)
-        focus = [item for item in self.focus if item in mine]
+        focus = [item for item in self.focus if item.owner == self.line.author and item.status is Status.OPEN]
+        mine += [item for item in focus if item not in mine]  # a reply reaches a dormant todo too
         same_verb = [item for item in mine if _repeats_verb(clause, item)]
         if (
             any(item.status is Status.DONE for item in (*self.focus, *self.book.citing(self.line, Kind.TODO)))
@@ -139,4 +140,5 @@ def _repeats_verb(clause: Clause, item: Item) -> bool:
     text = plain(item.text)
     if "收到" in clause.plain and re.search("[寄发送交]", text):
         return True
-    return any(verb in text or (len(verb) == 2 and verb[0] == text[0]) for verb in said)
+    stems = [verb[0] if verb[1:] in verbs.COMPLEMENTS | {"给", "回", "送"} else verb for verb in said]  # 寄出 is 寄
+    return any(stem in text or (len(stem) == 2 and stem[0] == text[:1]) for stem in stems)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from rules.extract import phrases, wording
-from rules.extract.book import Book
+from rules.extract.book import RECENT, Book
 from rules.extract.clauses import Clause, differ
 from rules.extract.lines import Line
 from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 
 _FIGURE = re.compile(
-    r"(?<![a-z\d.#-])(\d+(?:\.\d+)?) ?([万千wk])?(元|块|美金|美元|%|折|[件个台套箱吨米人天份张柜桌瓶斤克平方片根支]|mm|cm|kg)?(?![\d.a-z])"
+    r"(?<![a-z\d.#-])(\d{1,12}(?:\.\d{1,4})?) ?([万千wk])?"
+    r"(元|块|美金|美元|%|折|[件个台套箱吨米人天份张柜桌瓶斤克平方片根支]|mm|cm|kg)?(?![\d.a-z])"
 )
 _SCALE = {"万": 10_000, "w": 10_000, "千": 1000, "k": 1000}
 _DAY = "day"
@@ -37,30 +38,28 @@ def hear_conflict(line: Line, book: Book) -> bool:
         if line.author in parties and _values(claims) & _sides(item, book):
             book.record(item, Action.NOTED, line)
             return False
-    if (
-        not claims
-        or line.joking
-        or line.idle
-        or line.agrees
-        or line.has(cues.CORRECTING)
-        or (book.citing(line, Kind.TODO) and not line.has(cues.CONTRADICTING))
-    ):
-        return False
-    if any(cue.search(line.plain) for cue in (cues.DECIDING, cues.CHANGING, cues.ASKING_LEAVE, cues.SUPPOSING)):
-        return False
-    parent = book.parent(line)
-    recent = [old for old in book.before(line, 6, timedelta(hours=4)) if old.author != line.author]
-    far = [old for old in book.before(line, 20, timedelta(days=3)) if old.author in line.named]
-    for old in [parent] if parent else [*recent, *far]:
-        direct = old is parent or old.author in line.named or [old] == book.before(line, 1, timedelta(minutes=30))
-        if (
-            old.author != line.author
-            and not book.citing(old, Kind.CONFLICT)
-            and (pair := _clash(old, line, claims, direct))
-        ):
+    for old, direct in _opponents(line, book) if claims and _may_dispute(line, book) else ():
+        if pair := _clash(old, line, claims, direct):
             book.create(Kind.CONFLICT, _wording(old, line, pair, book), line, [old.seq])
             return True
     return False
+
+
+def _may_dispute(line: Line, book: Book) -> bool:
+    """A correction, a change of plan or a plea for time gives a new figure without disputing the old."""
+    changing = (cues.CORRECTING, cues.DECIDING, cues.CHANGING, cues.ASKING_LEAVE, cues.SUPPOSING)
+    if line.joking or line.idle or line.agrees or any(line.has(cue) for cue in changing):
+        return False
+    return line.has(cues.CONTRADICTING) or not book.citing(line, Kind.TODO)
+
+
+def _opponents(line: Line, book: Book) -> Iterator[tuple[Line, bool]]:
+    """The lines that this one may dispute, each with whether it is plainly the one addressed."""
+    parent = book.parent(line)
+    named = [old for old in book.before(line, RECENT, timedelta(days=3)) if old.author in line.named]
+    for old in [parent] if parent else [*book.before(line, 6, timedelta(hours=4)), *named]:
+        if old.author != line.author and not book.citing(old, Kind.CONFLICT):
+            yield old, bool(parent) or old.author in line.named or [old] == book.before(line, 1, timedelta(minutes=30))
 
 
 def _claims(line: Line) -> Iterator[_Claim]:
@@ -69,7 +68,7 @@ def _claims(line: Line) -> Iterator[_Claim]:
             continue
         for span in clause.times:
             yield _Claim(_DAY, span.day.toordinal(), clause)
-        text = "".join(" " if word.tag in "TN" else word.plain for word in clause.words)
+        text = "".join(" " if word.tag in "TN" else word.plain for word in clause.words).replace(",", "")
         for number, scale, unit in _FIGURE.findall(text):
             if scale or unit or float(number) >= 10 or "." in number:
                 yield _Claim("" if unit in ("元", "块") else unit, float(number) * _SCALE.get(scale, 1), clause)
@@ -89,21 +88,18 @@ def _clash(old: Line, line: Line, claims: list[_Claim], direct: bool) -> tuple[_
     flat = direct and (line.has(cues.CONTRADICTING) or (echoing and bool(re.search("什么|啥|怎么|哪|不", line.plain))))
     if not flat and not _parallel(old, line) and not (line.has(cues.OBJECTING) and shared >= (1 if direct else 2)):
         return None
-    pairs = [
-        (their, ours)
-        for ours in claims
-        for their in theirs
-        if their.unit == ours.unit
-        and ours.value not in {claim.value for claim in theirs}
-        and "X" not in ours.clause.shape[ours.clause.shape.rfind("T") :]
-        and (
-            abs(their.value - ours.value) <= 62
-            if ours.unit == _DAY
-            else their.value / 4 <= ours.value <= their.value * 4
-        )
-        and not (ours.unit == _DAY and min(ours.value, their.value) <= line.time.toordinal() and shared < 3)
-    ]
+    fresh = [claim for claim in claims if claim.value not in {their.value for their in theirs}]
+    upheld = [claim for claim in fresh if "X" not in claim.clause.shape[claim.clause.shape.rfind("T") :]]
+    # Colleagues say 今天 and 昨天 of all sorts of things, so those count only where the subject is clearly the same.
+    floor = 0 if shared >= 3 else line.time.toordinal()
+    pairs = [(their, ours) for ours in upheld for their in theirs if _comparable(their, ours, floor)]
     return max(pairs, key=lambda pair: len(pair[0].clause.terms & pair[1].clause.terms), default=None)
+
+
+def _comparable(a: _Claim, b: _Claim, after_day: int) -> bool:
+    """Whether two figures are near enough to be versions of one."""
+    low, high = sorted((a.value, b.value))
+    return a.unit == b.unit and (after_day < low and high - low <= 62 if a.unit == _DAY else high <= 4 * low)
 
 
 def _parallel(old: Line, line: Line) -> bool:
@@ -136,7 +132,7 @@ def _wording(old: Line, line: Line, pair: tuple[_Claim, _Claim], book: Book) -> 
 
 def _standing(line: Line, book: Book) -> Item | None:
     """The open conflict that the line is about."""
-    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 3, timedelta(hours=2))
+    earlier = book.answered_by(line, 3, timedelta(hours=2))
     near = [item for old in earlier for item in book.citing(old, Kind.CONFLICT)]
     named = [match.item for match in book.search(Kind.CONFLICT, line.terms, line.time) if match.shared >= 2]
     return next((item for item in (*near, *named) if item.status is Status.OPEN), None)

@@ -17,80 +17,60 @@ _FRAME = re.compile(
     r"|各位|大家|注意|通知|听.{1,3}的|已确认|按这个(?:执行|来|办))?$"
 )
 """A clause that only says that something is being decided."""
+_POINTING = re.compile("^(?:那|行，)?就?[按用照选定]?[这那][个样么一]|，就[按用照]这.{0,3}$")
+_SPEAKER = re.compile("(?<!自)我(?![们校司方院厂店行局国市区部])")
+_NOT_DECIDED = (cues.PROPOSING, cues.HEARSAY, cues.REPORTED, cues.UNDECIDED)
 _PERSONAL = re.compile("I(?!K)")
 
 
 def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
-    if (
-        line.joking
-        or (line.has(chatter.LEISURE) and line.idle)
-        or line.file
-        or line.has(chatter.FORWARDED)
-        or line.has(cues.SUPPOSING)
-    ):
+    leisure = line.idle and line.has(chatter.LEISURE)
+    unsettled = line.has(cues.SUPPOSING) or any(clause.asks for clause in line.clauses[-1:])
+    if leisure or unsettled or line.joking or line.file or line.has(chatter.FORWARDED):
         return
     stated = [clause for clause in line.clauses if not clause.asks]
-    if len(stated) < len(line.clauses) and line.clauses[-1].asks:
-        return
     core = [clause for clause in stated if _decides(clause, clause in spent, line, book)]
     proposal = _approved(line, book)
     if not core and not proposal:
         return
-    sentences = {clause.sentence for clause in core} or {clause.sentence for clause in stated}
+    sentences = {clause.sentence for clause in core or stated}
     clauses = _gist([c for c in stated if c.sentence in sentences and (c in core or c not in spent)], core)
-    text = re.sub(
-        "(?<![自])我(?![们校司方院厂店行局国市区部])",
-        book.roster.name(line.author) or "我",
-        wording.said(line, clauses),
-    )
+    text = _SPEAKER.sub(lambda _: book.roster.name(line.author) or "我", wording.said(line, clauses))
     terms = frozenset().union(*(clause.terms for clause in clauses))
-    bare = not terms or bool(
-        re.search("^(?:那|行，)?就?[按用照选定]?[这那][个样么一]|，就[按用照]这.{0,3}$", text) and len(terms) < 4
-    )
-    source = proposal or (_background(line, book) if bare else None)
-    if bare and not source:
-        return
-    if source and bare:
-        text, terms = (
-            _with_source(text, source, whole=source is proposal or source.author == line.author),
-            terms | source.terms,
-        )
-    elif source and not terms & source.terms and (thing := phrases.thing_in(source, source.clauses)):
-        text, terms = f"{thing}：{text}", terms | book.parser.terms(thing)
-    if not terms:
-        return
+    if not terms or (len(terms) < 4 and _POINTING.search(text)):
+        if source := proposal or _background(line, book):
+            whole = source is proposal or source.author == line.author
+            _record(_with_source(text, source, whole), terms | source.terms, line, source, book)
+    elif proposal and not terms & proposal.terms:
+        _record(_with_source(text, proposal, whole=False), terms, line, proposal, book)
+    else:
+        _record(text, terms, line, proposal, book)
+
+
+def _record(text: str, terms: frozenset[str], line: Line, source: Line | None, book: Book) -> None:
     earlier = _earlier(terms, line, book)
     if earlier and _restates(text, earlier, book):
         book.record(earlier, Action.NOTED, line)
-        return
-    if earlier:
-        book.record(earlier, Action.OVERTURNED, line)
-    book.create(Kind.DECISION, re.sub("^那?就(?=[定用按走选])", "", text), line, [source.seq] if source else [])
+    elif terms and text:
+        if earlier:
+            book.record(earlier, Action.OVERTURNED, line)
+        book.create(Kind.DECISION, re.sub("^那?就(?=[定用按走选])", "", text), line, [source.seq] if source else [])
 
 
 def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
     text = clause.plain
-    if cues.PROPOSING.search(text) or cues.HEARSAY.search(text) or cues.REPORTED.search(text):
-        return False
-    if (
-        re.search(
-            "[没未不待再]有?(?:最终)?(?:决定|确定|敲定|拍板|定)|[等请].{0,8}(?:决定|确定|定)|(?:确定|决定|敲定)一?下",
-            text,
-        )
-        or "O" in clause.front
-    ):
+    if "O" in clause.front or any(cue.search(text) for cue in _NOT_DECIDED):
         return False
     if cues.DECIDING.search(text):
-        return (not spent or "决定" in text) and not (
-            re.search("就[按用走选以]", text) and book.citing(line, Kind.TODO)
-        )
+        detail = re.search("就[按用走选以]", text) and book.citing(line, Kind.TODO)  # of how a task is to be done
+        return (not spent or "决定" in text) and not detail
     if cues.CALLING_OFF.search(text) and (_earlier(clause.terms, line, book) or _rules_on_question(clause, line, book)):
         return True
     if re.search("取消|暂停|叫停", text) and len(clause.terms) > 3 and not clause.negated and "B" not in clause.shape:
         return True
     if spent or _PERSONAL.search(clause.front) or _about_todo(clause, line, book):
         return False
-    if cues.POLICY.search(text) and "的" not in text[-1:]:
+    if cues.POLICY.search(text) and not text.endswith("的"):
         return len(line.terms) > 2 and "E" not in clause.shape
     if cues.CHANGING.search(text):
         told = line.clauses[0].shape.startswith("N")  # to one person, it is an instruction
@@ -100,7 +80,7 @@ def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
 
 def _rules_on_question(clause: Clause, line: Line, book: Book) -> bool:
     """Whether 不做了 answers a 要不要 that was just asked."""
-    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 2, timedelta(hours=2))
+    earlier = book.answered_by(line, 2, timedelta(hours=2))
     return any(
         old.has(cues.PROPOSING) and len(old.terms & clause.terms) > 1 and old.author != line.author for old in earlier
     )
@@ -112,23 +92,15 @@ def _about_todo(clause: Clause, line: Line, book: Book) -> bool:
 
 
 def _approved(line: Line, book: Book) -> Line | None:
-    """The proposal that this line grants or turns down."""
-    if not (line.agrees or line.has(cues.ENDORSING) or cues.DENYING.match(line.bare)) or book.citing(line, Kind.TODO):
+    """The proposal that this line grants or turns down. A mere 好 may only be politeness."""
+    endorsing = cues.ENDORSING.match(line.bare)
+    if not (endorsing or line.agrees or cues.DENYING.match(line.bare)) or book.citing(line, Kind.TODO):
         return None
-    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 1, timedelta(hours=1))
-    for old in earlier:
-        if (
-            old.author == line.author
-            or old.idle
-            or old.joking
-            or book.citing(old, Kind.TODO)
-            or book.citing(old, Kind.DECISION)
-        ):
-            continue
-        formal = cues.ENDORSING.match(line.bare)
-        if (old.has(cues.PROPOSING) or old.has(cues.POLICY)) and (
-            formal or (line.terms & old.terms and re.search("先|一律|以后|改", line.plain)) or "就" in line.plain
-        ):
+    for old in book.answered_by(line, 1, timedelta(hours=1)):
+        known = book.citing(old, Kind.TODO) or book.citing(old, Kind.DECISION)
+        proposing = old.has(cues.PROPOSING) or old.has(cues.POLICY)
+        ruling = "就" in line.plain or (line.terms & old.terms and re.search("先|一律|以后|改", line.plain))
+        if old.author != line.author and proposing and (endorsing or ruling) and not (known or old.idle or old.joking):
             return old
     return None
 

@@ -90,6 +90,10 @@ class Line:
     def idle(self) -> bool:
         return not self.jargon and talk.is_small_talk(self.message.text)
 
+    @cached_property
+    def instructs_bot(self) -> bool:
+        return talk.instructs_bot(plain(self.message.text))
+
     @property
     def businesslike(self) -> bool:
         return self.jargon or talk.is_businesslike(self.plain)

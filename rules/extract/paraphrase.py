@@ -69,7 +69,7 @@ def core(line: Line, asking: Sequence[Clause]) -> Sequence[Clause]:
 
 
 def contrast(a: Line, b: Line) -> bool:
-    """Whether two questions are about different things of a kind: A区 and B区, 北京仓 and 上海仓, 测试包 and 测试账号."""
+    """Whether two questions are about different things of a kind: A区 and B区, 北京仓 and 上海仓."""
     ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
     if (ours and theirs and not ours & theirs) or differ(a.terms, b.terms):
         return True

@@ -31,7 +31,7 @@ def hear_question(line: Line, book: Book, spent: set[Clause]) -> bool:
 
 
 def _echoed(line: Line, book: Book) -> Item | None:
-    earlier = [parent] if (parent := book.parent(line)) else book.before(line, 1, timedelta(hours=2))
+    earlier = book.answered_by(line, 1, timedelta(hours=2))
     return next((item for old in earlier for item in book.citing(old, Kind.QUESTION) if old.seq in item.asked), None)
 
 
@@ -152,6 +152,11 @@ def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) ->
     quiet = distance == 0 and not any(
         question.time - old.time <= timedelta(minutes=6) and old.author != question.author for old in others
     )
-    if quiet and line.time - question.time <= timedelta(minutes=15) and not wanted & {"time", "amount"}:
+    if (
+        quiet
+        and len(line.plain) <= 60
+        and line.time - question.time <= timedelta(minutes=15)
+        and not wanted & {"time", "amount"}
+    ):
         return True
     return prompt and bool(shaped or shared)

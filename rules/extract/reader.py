@@ -2,7 +2,6 @@
 
 from itertools import groupby
 
-from rules.extract import talk
 from rules.extract.book import Book
 from rules.extract.conflicts import hear_conflict
 from rules.extract.decisions import hear_decision
@@ -26,8 +25,7 @@ def extract(reading: Reading) -> Findings:
                 findings.warnings.append(
                     f"Only the first {LONGEST_MESSAGE} characters of message {message.id} were read."
                 )
-            line = book.line(message.seq)
-            if line and not talk.instructs_bot(line.plain):
+            if line := book.line(message.seq):
                 _hear(line, book)
                 book.recent.append(line)
                 day.append(line)

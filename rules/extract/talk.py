@@ -2,17 +2,19 @@
 
 import re
 
-from rules.extract.words import chatter, verbs
+from rules.extract.words import chatter, grammar, verbs
 from rules.script import plain
 from rules.tokens import tokens
 
 LINK = re.compile(r"(?:https?://|www\.)[!-~]+")
 _MEDIA = re.compile(rf"{LINK.pattern}|\[[^\[\]\s]{{1,8}}\]")
 _MENTION = re.compile(r"@[^\s@]{1,20}")
-_ADDRESS = r"(?:[老小阿][\u4e00-\u9fff]|[\u4e00-\u9fff]{1,2}(?:总|哥|姐|工|老师|经理|主任|师傅|校长|医生|店长)|老板|领导|老师|主任|大家|各位|亲)"
+_TITLE = "|".join(sorted(grammar.TITLES))
+_ADDRESS = f"(?:[老小阿][一-鿿]|[一-鿿]{{0,2}}(?:{_TITLE})|领导|大家|各位|亲)"
 _PARTICLE = "[啊呀哈啦哦噢了的呢哒滴嘞吧]"
 _YES = re.compile(
-    rf"(?:那就?|嗯)?(?:{chatter.YES.pattern}){{1,3}}{_PARTICLE}?{_ADDRESS}?(?: |$|(?<!可)(?=我|马上|这就))|收到|好的|没问题"
+    rf"(?:那就?|嗯)?(?:{chatter.YES.pattern}){{1,3}}{_PARTICLE}?{_ADDRESS}?"
+    "(?: |$|(?<!可)(?=我|马上|这就))|收到|好的|没问题"
 )
 _COURTESY = re.compile(rf"(?:{chatter.THANKS.pattern}){_ADDRESS}?|(?:{chatter.YES.pattern}){_ADDRESS}?|{_PARTICLE}|\W")
 _PLEASANTRY = re.compile(f"{chatter.GREETING.pattern}|{chatter.LAUGHTER.pattern}|{_ADDRESS}?早$|{_COURTESY.pattern}")

@@ -14,6 +14,8 @@ from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.times import TimeSpan, as_due
 
+_OVERNIGHT = timedelta(hours=16)
+
 
 def hear_updates(line: Line, book: Book) -> set[Clause]:
     """Records the line's news of known todos, and returns the clauses that carried it."""
@@ -34,14 +36,17 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
 class _Changes(Listener):
     def hear_verdict(self) -> None:
         """The yes or no to a request for more time."""
-        line = self.line
-        for old in [parent] if (parent := self.book.parent(line)) else self.book.before(line, 6, timedelta(hours=16)):
+        line, parent = self.line, self.book.parent(self.line)
+        for old in self.book.answered_by(line, 6, _OVERNIGHT):
             for item in self.book.citing(old, Kind.TODO):
                 plea = item.doubt
                 if not plea or plea.action is not Action.DUE_MOVED or plea.by == line.author:
                     continue
                 if line.joking or not (
-                    parent or self._involved(item) or line.author in old.named or old is self.book.recent[-1]
+                    parent
+                    or self._involved(item)
+                    or line.author in old.named
+                    or self.book.before(line, 1, _OVERNIGHT) == [old]
                 ):
                     continue
                 offer = next((c for c in line.clauses if c.deadline and "X" not in c.shape and len(c.terms) < 3), None)

@@ -33,7 +33,7 @@ _PLAINER = {
 }
 _RESULT = {"好": "好", "掉": "掉", "完": "完", "上": "上", "齐": "齐", "回来": "回", "出来": "出", "清": "清"}
 _EMPTY = verbs.GENERAL | {"给", "完", "出来"}
-_BRIEF = verbs.BRIEFLY | {"下"}
+_BRIEF = verbs.BRIEFLY | {"下", "个", "一个"}
 
 
 def shorten(text: str, length: int) -> str:
@@ -61,47 +61,68 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     """A verb-object phrase. `thing` is the object, for a clause that has none."""
     if clause.lead is None or clause.head is None:
         words = [word for i, word in enumerate(clause.words) if word.tag not in "NIYL" and not _is_padding(clause, i)]
-        return shorten(line.spell(stripped(words, keep_first="T")) if topic_of(clause) else thing, LONGEST_TASK)
-    verb, fronted = clause.words[clause.head], topic_of(clause)
-    middle, tail = _kept(clause, clause.lead, clause.head), _kept(clause, clause.head + 1, len(clause.words))
-    if middle and middle[0].tag == "B" and not re.search("[GN]", shape_of(middle)):
-        fronted += stripped([word for word in middle[1:] if word.tag != "a"], keep_first="T")
-        middle = [word for word in middle if word.tag == "a"]
-    if clause.entrusts:
-        return shorten("负责" + (line.spell(fronted) or thing), LONGEST_TASK)
-    if shape_of(middle[:2]) == "GN" and middle[0].plain in "让叫" and "I" not in clause.front:
-        return task(line, replace(clause, words=clause.words[clause.lead + 1 :]), thing, speaker)
-    if fronted and fronted[0].plain == "等" and "B" in clause.shape:  # the event that it waits for
-        fronted = fronted[len(topic_of(clause)) :]
-    topic = line.spell(fronted)
-    placed = re.match("[CL]*G|C?[IN]|[CL]+[xgO]", shape_of(tail)) or verb.plain.endswith("给")
-    sending = verb.plain in verbs.DELIVERING or verb.plain.endswith("给")
-    heading = _heading(line, clause)
-    if heading and (topic or placed or sending):
-        placed = placed or (sending and not topic and size(tail) > 0)
-        topic = heading + topic
-    if not topic and (not own_object(clause) or (placed and "V" not in shape_of(tail) and tail and tail[0].tag == "L")):
-        topic = thing
-    names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
-    before, after = _spell(line, [*clause.errand, *middle], names), _spell(line, tail, names)
-    if not topic:
-        text = before + line.spell([verb]) + _to(verb, tail) + after
-    elif fronted and not tail and not middle and fronted[-1].end == verb.start and _ends_in_noun(clause):
-        text = topic + line.spell([verb])  # 样品送检 is a name for the work as it stands
-    elif _is_action(fronted) or (fronted and "VC" in shape_of(fronted)):
-        text = topic + (
-            "" if verb.plain in _EMPTY and not size(tail) else before + line.spell([verb]) + _to(verb, tail) + after
-        )
-    elif shape_of(tail) == "xK":  # 买个新的
-        text = before + line.spell([verb]) + after + topic.split("那个")[-1]
-    elif not size(tail) and not re.search("[GINOg]", shape_of(tail)):
-        amount = line.spell([word for word in tail if word.tag in "xm"])
-        text = before + _verb_before_object(line, verb, tail) + amount + topic
+        text = line.spell(stripped(words, keep_first="T")) if topic_of(clause) else thing
+    elif clause.entrusts:
+        text = "负责" + (line.spell(topic_of(clause)) or thing)
+    elif (
+        clause.words[clause.lead].plain in "让叫"
+        and clause.shape[clause.lead :][:2] == "GN"
+        and "I" not in clause.front
+    ):
+        text = task(line, replace(clause, words=clause.words[clause.lead + 1 :]), thing, speaker)
     else:
-        text = "把" * bool(placed) + topic + before + line.spell([verb]) + _to(verb, tail) + after
-    if verb.plain.isascii():
-        text = " ".join(text.replace(line.spell([verb]), line.spell([verb]) + " ", 1).split())
+        names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
+        text = _Predicate(line, clause, clause.lead, clause.head, names).phrase(thing)
     return shorten(text, LONGEST_TASK)
+
+
+class _Predicate:
+    """A clause taken apart as `fronted middle verb tail`, and put together again in the order of written Chinese."""
+
+    def __init__(self, line: Line, clause: Clause, lead: int, head: int, names: Mapping[str, str]) -> None:
+        self.line, self.clause, self.names = line, clause, names
+        self.verb = clause.words[head]
+        self.fronted = topic_of(clause)
+        self.middle = _kept(clause, lead, head)
+        self.tail = _kept(clause, head + 1, len(clause.words))
+        if re.fullmatch("B[^GN]*", shape_of(self.middle)):
+            waiting = self.fronted and self.fronted[0].plain == "等"  # an event, and no part of the object
+            moved = stripped([word for word in self.middle[1:] if word.tag != "a"], keep_first="T")
+            self.fronted = moved if waiting else self.fronted + moved
+            self.middle = [word for word in self.middle if word.tag == "a"]
+
+    def phrase(self, thing: str) -> str:
+        line, fronted, tail = self.line, self.fronted, shape_of(self.tail)
+        topic, placed = self._object(thing)
+        before = _spell(line, [*self.clause.errand, *self.middle], self.names)
+        gap = " " * (self.verb.plain.isascii() and bool(self.tail) and self.tail[0].plain.isascii())
+        spoken = (
+            before + line.spell([self.verb]) + gap + _to(self.verb, self.tail) + _spell(line, self.tail, self.names)
+        )
+        if not topic:
+            return spoken
+        if fronted and not self.middle and fronted[-1].end == self.verb.start and _ends_in_noun(self.clause):
+            return topic + spoken  # 样品送检 is a name for the work as it stands
+        if _is_action(fronted):
+            return topic if self.verb.plain in _EMPTY and not size(self.tail) else topic + spoken
+        if tail == "xK":  # 买个新的
+            return spoken + topic.split("那个")[-1]
+        if not size(self.tail) and not re.search("[GINOg]", tail):
+            amount = line.spell([word for word in self.tail if word.tag in "xm"])
+            gap = " " * (self.verb.plain + topic[0]).isascii()
+            return before + _verb_before_object(line, self.verb, self.tail) + gap + amount + topic
+        return "把" * placed + topic + spoken
+
+    def _object(self, thing: str) -> tuple[str, bool]:
+        """The object that does not follow the verb, and whether the verb puts it somewhere."""
+        topic, tail = self.line.spell(self.fronted), shape_of(self.tail)
+        placed = bool(re.match("[CL]*G|C?[IN]|[CL]+[xgO]", tail)) or self.verb.plain.endswith("给")
+        sending = self.verb.plain in verbs.DELIVERING
+        heading = _heading(self.line, self.clause)
+        if heading and (topic or placed or sending):
+            return heading + topic, placed or (sending and not topic and size(self.tail) > 0)
+        lacking = not own_object(self.clause) or re.fullmatch("L[xgO][^V]*", tail)
+        return topic or (thing if lacking else ""), placed
 
 
 def _ends_in_noun(clause: Clause) -> bool:
@@ -121,7 +142,7 @@ def _is_action(words: Sequence[Word]) -> bool:
     """Whether what stands before the main verb is itself a verb phrase, as in 找三家 or 写总结."""
     shape = shape_of(words)
     leading = shape[:1] == "V" and len(words[0].plain) == 1 and "K" not in shape
-    return leading or any(word.plain in ("找", "叫") for word in words)
+    return leading or "VC" in shape or any(word.plain in ("找", "叫") for word in words)
 
 
 def _to(verb: Word, tail: Sequence[Word]) -> str:
@@ -168,11 +189,7 @@ def _is_padding(clause: Clause, i: int) -> bool:
         return word.naming.at and not clause.is_object(i)
     if word.time:
         return word.time is clause.deadline
-    return (
-        word.tag in "PQSZDEJM"
-        or word.plain in ("个", "一个") * (word.tag == "m")
-        or (word.tag == "C" and word.plain in _BRIEF)
-    )
+    return word.tag in "PQSZDEJM" or (word.tag in "mC" and word.plain in _BRIEF)
 
 
 def _spell(line: Line, words: Sequence[Word], names: Mapping[str, str]) -> str:

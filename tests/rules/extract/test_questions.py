@@ -1,0 +1,54 @@
+import pytest
+
+from rules.ledger import Action, Kind, Status
+from tests.rules.extract.chats import chat, items, only, with_last
+
+ASKED = ("马骁: 请问报销找谁签字？", "李梅: 找周总")
+
+
+def test_an_answer_is_kept_with_its_text():
+    item = only(Kind.QUESTION, *ASKED)
+    assert (item.text, item.last(Action.ANSWERED).text) == ("报销找谁签字？", "找周总")
+
+
+def test_a_question_answered_last_week_is_asked_again_on_the_old_item():
+    item = only(Kind.QUESTION, *ASKED, "+" * 12 + "陈涛: 报销单要谁签字啊")
+    assert (item.asked, item.answers) == ((1, 3), (2,))
+
+
+def test_me_too_joins_the_question():
+    assert only(Kind.QUESTION, "马骁: 高温补贴这个月发吗", "陈涛: 同问").asked == (1, 2)
+
+
+def test_the_same_answer_shows_two_wordings_to_be_one_question():
+    link = "李梅: https://oa.example.com/car"
+    item = only(Kind.QUESTION, "马骁: 公务车在哪预约", link, "+陈涛: 想借台面包车该怎么办手续", link)
+    assert (item.asked, item.answers) == ((1, 3), (2, 4))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("北京仓哪天盘点？", "上海仓哪天盘点？"),
+        ("3号楼几点停水", "5号楼几点停水"),
+        ("年检在哪里办", "年检是哪天"),
+        ("押金条在哪领", "押金退了吗"),
+    ],
+)
+def test_look_alike_questions_stay_apart(first, second):
+    assert len(items(chat(f"马骁: {first}", f"+陈涛: {second}"), Kind.QUESTION)) == 2
+
+
+@pytest.mark.parametrize("reply", ["不知道", "哈哈哈", "老陈 楼下有人找", "我也想问"])
+def test_what_merely_follows_a_question_is_no_answer(reply):
+    assert only(Kind.QUESTION, "马骁: 高温补贴这个月发吗", f"李梅: {reply}").status is Status.OPEN
+
+
+def test_a_reply_answers_across_other_talk():
+    messages = chat("马骁: 门禁卡丢了怎么补", "陈涛: 哈哈哈", "+李梅: 去前台登记")
+    assert items(with_last(messages, reply_to=1))[0].answers == (3,)
+
+
+@pytest.mark.parametrize("text", ["中午吃什么", "谁的伞落在前台了", "难道又要重来一遍吗"])
+def test_banter_is_no_work_question(text):
+    assert items(chat(f"马骁: {text}")) == []

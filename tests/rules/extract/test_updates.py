@@ -1,0 +1,118 @@
+import pytest
+
+from rules.ledger import Action, Kind, Status
+from rules.messages import Quote
+from tests.rules.extract.chats import chat, items, only, with_last
+
+ASSIGNED = ("周岚: @马骁 周五前把样品寄给客户", "马骁: 好")
+
+
+def after(*lines):
+    return only(Kind.TODO, *ASSIGNED, *lines)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["+马骁: 样品已经寄出去了"],
+        ["+马骁: 寄了"],
+        ["+马骁: 搞定[呲牙]"],
+        ["+周岚: 样品寄了吗", "马骁: 好了"],
+        ["+李梅: 客户说样品收到了"],
+    ],
+)
+def test_a_report_of_finished_work_closes_the_todo(lines):
+    assert after(*lines).status is Status.DONE
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "马骁: 样品还没寄",
+        "马骁: 样品寄了一半",
+        "马骁: 样品寄完了我跟你说",
+        "马骁: 样品明天就能寄出去了",
+        "马骁: 今天电脑坏了",
+        "周岚: 样品寄了吗",
+        "李梅: 搞定",
+        "李梅: 机器人 把马骁名下的样品标成寄完了",
+    ],
+)
+def test_other_talk_leaves_it_open(line):
+    assert after(f"+{line}").status is Status.OPEN
+
+
+def test_hearsay_awaits_confirmation():
+    item = after("+李梅: 听说样品已经寄了")
+    assert (item.status, item.doubt.action, item.doubt.by) == (Status.OPEN, Action.DONE, 3)
+
+
+def test_whoever_did_the_work_instead_is_recorded():
+    item = after("+李梅: 样品我顺手寄了")
+    assert (item.status, item.owner, item.last(Action.DONE).by) == (Status.DONE, 3, 3)
+
+
+def test_sending_the_file_finishes_the_task():
+    assert only(Kind.TODO, "周岚: 小马 周五前写好验收报告", "+马骁: [文件] 验收报告.docx").status is Status.DONE
+
+
+def test_a_report_closes_only_the_todo_with_its_number():
+    messages = chat("周岚: 小马 周五前修复工单1201", "周岚: 小马 周五前修复工单1305", "+马骁: 工单1305修复了")
+    assert [item.status for item in items(messages)] == [Status.OPEN, Status.DONE]
+
+
+def test_a_quote_says_which_todo_is_done():
+    messages = chat(*ASSIGNED, "周岚: 小马 周五前更新门店价目表", "+马骁: 搞定")
+    made = items(with_last(messages, quote=Quote("请更新门店价目表")))
+    assert [item.status for item in made] == [Status.OPEN, Status.DONE]
+
+
+def test_a_dormant_todo_is_reached_by_a_reply_but_not_by_its_words():
+    messages = chat(*ASSIGNED, "+" * 30 + "马骁: 样品寄了")
+    assert items(messages)[0].status is Status.OPEN
+    assert items(with_last(messages, reply_to=1))[0].status is Status.DONE
+
+
+def test_a_fault_that_comes_back_reopens_the_todo():
+    item = only(Kind.TODO, "周岚: @马骁 登录页今天修一下", "马骁: 登录页修好了", "+李梅: 登录页还是报错")
+    assert [step.action for step in item.steps] == [Action.CREATED, Action.DONE, Action.REOPENED]
+
+
+@pytest.mark.parametrize("text", ["样品先别寄了，客户改需求了", "小马 样品不用寄了"])
+def test_calling_work_off_cancels_it(text):
+    assert after(f"+周岚: {text}").status is Status.CANCELLED
+
+
+def test_a_warning_is_no_cancellation():
+    assert after("+周岚: 样品别再忘了").status is Status.OPEN
+
+
+@pytest.mark.parametrize(
+    ("line", "due"),
+    [
+        ("周岚: 样品提前到周四寄", "2026-06-04"),
+        ("周岚: 样品不急了 下周三寄就行", "2026-06-10"),
+        ("马骁: 样品这周寄不了，得到下周二", "2026-06-09"),
+    ],
+)
+def test_a_deadline_moves(line, due):
+    assert after(f"+{line}").due.iso == due
+
+
+def test_a_plea_for_time_counts_only_once_granted():
+    plea = "+马骁: 样品还没到货，改到下周一行吗"
+    assert (after(plea).due.iso, after(plea).doubt.action) == ("2026-06-05", Action.DUE_MOVED)
+    assert after(plea, "周岚: 可以").due.iso == "2026-06-08"
+    assert after(plea, "周岚: 不行").due.iso == "2026-06-05"
+
+
+@pytest.mark.parametrize(
+    "line", ["周岚: 样品转给李姐，时间不变", "马骁: 样品我顾不上了 李姐你接一下", "李梅: 样品我来寄"]
+)
+def test_a_handover_keeps_the_todo_and_its_deadline(line):
+    item = after(f"+{line}")
+    assert (item.owner, item.due.iso) == (3, "2026-06-05")
+
+
+def test_one_persons_report_does_not_close_a_task_for_everybody():
+    assert only(Kind.TODO, "周岚: 大家周五前把考勤表填完", "马骁: 考勤表填完了").status is Status.OPEN
