@@ -1,6 +1,7 @@
 """Sixty days of steady talk, in which a third of the todos are never closed: do the post and the prompt grow?
 
-Run as `python -m tests.benchmarks.sixty_days`. A scripted model reads each day; sizes are in characters.
+Run as `python -m tests.benchmarks.sixty_days`. A scripted model reads each day; sizes are in characters,
+with each number counted as one, since #162 is rightly longer than #27.
 """
 
 import re
@@ -18,8 +19,8 @@ from tests.fakes.model import FakeModel
 from tests.support import MEMBERS
 
 DAYS = 60
-_PLACES = ["苏州", "宁波", "佛山", "青岛", "厦门", "合肥", "洛阳", "绵阳", "柳州", "赣州", "潍坊", "唐山", "包头", "襄阳", "遵义"]
-_THINGS = ["报价单", "合同稿", "验收单", "排期表", "样品册", "对账单", "标书稿", "巡检表", "培训课", "回访表", "预算表", "结算单"]
+_PLACES = re.findall("..", "苏州宁波佛山青岛厦门合肥洛阳绵阳柳州赣州潍坊唐山包头襄阳遵义")
+_THINGS = re.findall("...", "报价单合同稿验收单排期表样品册对账单标书稿巡检表培训课回访表预算表结算单")
 _SUBJECTS = [place + thing for thing, place in product(_THINGS, _PLACES)]
 
 
@@ -59,6 +60,10 @@ def _model(prompt):
     return {"changes": changes}
 
 
+def _size(text):
+    return len(re.sub(r"\d+", "0", text))
+
+
 def simulate(*, with_model):
     config = GroupConfig.model_validate({"name": "华东销售群", "members": MEMBERS})
     chat = [message for day in range(DAYS) for message in _talk(day)]
@@ -67,8 +72,8 @@ def simulate(*, with_model):
         with scratch(Settings(), settings, config) as place:
             return [
                 Day(
-                    post=len(result.post.text),
-                    prompt=sum(len(call.system + call.user) for call in result.run.calls),
+                    post=_size(result.post.text),
+                    prompt=sum(_size(call.system + call.user) for call in result.run.calls),
                     open_todos=sum(todo["status"] == "open" for todo in result.json["todos"]),
                 )
                 for result in day_by_day(place, chat)
