@@ -2,16 +2,19 @@
 
 from datetime import timedelta
 
-from bot.delivery import http
+from bot.channels.wecom import api
+from bot.channels.wecom.errors import WeComError
+from bot.channels.wecom.sources import PLATFORM
 from bot.delivery.destination import Destination
 from bot.delivery.markup import Markup
-from bot.delivery.senders import DeliveryError, Part, Rate, Sender
+from bot.delivery.senders import Part, Rate, Sender
 
-_BUSY, _RATE_LIMITED = -1, 45009
+WEBHOOK = "wecom-webhook"
+_EMPTY = 44004
 
 
 class WebhookSender(Sender):
-    platform = "wecom"
+    platform = PLATFORM
     markup = Markup(limit=4096, mention="<@{}>".format)
     rates = (Rate(20, timedelta(seconds=62)),)  # the margin is for the time on the wire
 
@@ -21,8 +24,12 @@ class WebhookSender(Sender):
         return None
 
     def send(self, destination: Destination, part: Part) -> None:
-        message = {"msgtype": "markdown", "markdown": {"content": part.text}}
-        body = http.json_body("WeCom", http.request(self.app, "WeCom", "POST", destination.target, json=message))
-        if (code := body.get("errcode")) != 0:
-            wait = timedelta(minutes=1) if code == _RATE_LIMITED else None
-            raise DeliveryError(f"WeCom error {code}", permanent=code not in (_BUSY, _RATE_LIMITED), retry_after=wait)
+        api.call(self.app, destination.target, {"msgtype": "markdown", "markdown": {"content": part.text}})
+
+    def probe(self, destination: Destination) -> None:
+        """Try the key with an empty message, which WeCom refuses to post. Raises DeliveryError for any other fault."""
+        try:
+            self.send(destination, Part("", ""))
+        except WeComError as error:
+            if error.code != _EMPTY:
+                raise

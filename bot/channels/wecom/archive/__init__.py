@@ -1,0 +1,1 @@
+"""会话内容存档: the only source of messages that do not mention the bot."""
