@@ -1,0 +1,1 @@
+"""The routes, one module a page or a few that belong together."""
