@@ -11,7 +11,7 @@ from bot.errors import UserError
 from bot.groups import Group
 from rules.ledger import Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
 from rules.members import Member
-from storage import ledger, members
+from storage import groups, ledger, members
 from storage.database import Session
 
 MAX_TEXT = 300
@@ -31,7 +31,7 @@ ACTIONS = {
 }
 _KINDS = {Kind.TODO: "待办", Kind.DECISION: "结论", Kind.CONFLICT: "待确认事项", Kind.QUESTION: "问题"}
 _STATES = {
-    Status.OPEN: "本来就没有关闭",
+    Status.OPEN: "本来就还在进行中",
     Status.DONE: "已经完成了",
     Status.CANCELLED: "已经取消了",
     Status.SETTLED: "已经确认过了",
@@ -125,7 +125,7 @@ class Editor:
     ) -> None:
         self._app, self._session, self._group, self._actor = app, session, group, actor
         self._now, self._evidence = now, tuple(evidence)
-        ledger.advance(session, group)
+        groups.get(session, group.id, lock=True)
         self._roster = members.roster(session, group)
 
     def item(self, key: Key) -> Item:
@@ -186,6 +186,7 @@ class Editor:
         before = ledger.items(self._session, self._group, [key]).get(key)
         if step is None or before is None:
             return None
+        ledger.advance(self._session, self._group)
         ledger.supersede(self._session, self._group, [step])
         after = ledger.items(self._session, self._group, [key]).get(key)
         if after:
@@ -196,6 +197,7 @@ class Editor:
         return Step(key, action, self._now, self._evidence, Origin.MEMBER, by=self._actor.member)
 
     def _store(self, step: Step) -> Step:
+        ledger.advance(self._session, self._group)
         return replace(step, id=ledger.append(self._session, self._group, [step])[0])
 
     def _check_owner(self, owner: int | None) -> None:

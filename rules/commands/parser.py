@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from rules.commands.command import Command, Switch, Verb
+from rules.commands.reminders import REMINDS
 from rules.commands.todos import numbers, todo_commands
 from rules.commands.words import ASKS, bare, forms, part
 from rules.script import plain
@@ -83,14 +84,18 @@ _HAND_OVER = [
 ]
 _KIND = "(?P<s>待办|任务|todo|结论|决定|决议)"
 _NOTE = re.compile(
-    f"(?:(?:记录?|登记|备忘)一?下来?|记上|记住|记一笔|记着|记(?=[:\n]|$)|备忘(?=[: ]))(?:这[条个句](?:消息|话)?(?=$|[,: ]))?[,: ]{{0,3}}"
+    f"(?:(?:记录?|登记|备忘)一?下来?|记上|记住|记一笔|记着|记(?=[:\n]|$)|备忘(?=[: ]))"
+    "(?:这[条个句](?:消息|话)?(?=$|[,: ]))?[,: ]{{0,3}}"
     f"(?:一?[个条]?{_KIND}(?=$|[,: \n]))?"
     f"|(?:记录?|加|添加|新增|新建|创建|建)[成为]?一?[个条项]?{_KIND.replace('<s>', '<n>')}(?![的了])"
     "|(?P<k>待办|结论):"
 )
-_NOTE_AFTER = re.compile(f"把?(?P<v>.{{0,300}}?)[,。 ]{{0,2}}(?:帮我|帮忙|麻烦|你)?(?:记录?一?下来?|记上|记[成为]{_KIND})吧?")
-_WANTS_MINUTES = re.compile(".{0,12}(?:的|会议|群聊)(?:纪要|讨论|内容|聊天|要点|重点)|.{0,12}(?:聊|说|讨论)了些?(?:啥|什么)")
-_REMINDS = re.compile("提醒(?![过了的得功])|(?:叫|喊)我")
+_NOTE_AFTER = re.compile(
+    f"把?(?P<v>.{{0,300}}?)[,。 ]{{0,2}}(?:帮我|帮忙|麻烦|你)?(?:记录?一?下来?|记上|记[成为]{_KIND})吧?"
+)
+_WANTS_MINUTES = re.compile(
+    ".{0,12}(?:的|会议|群聊)(?:纪要|讨论|内容|聊天|要点|重点)|.{0,12}(?:聊|说|讨论)了些?(?:啥|什么)"
+)
 _LOOKS_BACK = re.compile("上次|上回|之前|当时|以前|刚才|昨天|前天")
 _ABOUT_REMINDING = re.compile("[没别不已]|[写拟编]|怎么|如何|翻译|润色")
 
@@ -150,7 +155,12 @@ def _note_after(text: str, said: str) -> Command | None:
 
 def _hand_over(text: str, said: str) -> list[Command]:
     match = next(filter(None, (form.fullmatch(said) for form in _HAND_OVER)), None)
-    if match is None or ASKS.search(said) or re.match("我(?:看|列|发)", match["v"]) or re.search("[发列念]$", match["s"]):
+    if (
+        match is None
+        or ASKS.search(said)
+        or re.match("我(?:看|列|发)", match["v"])
+        or re.search("[发列念]$", match["s"])
+    ):
         return []
     # 小马的待办给我 asks for a list.
     if not re.search("[转交]给|交接给|[都全部]给(?!我)", said):
@@ -160,7 +170,7 @@ def _hand_over(text: str, said: str) -> list[Command]:
 
 def _reminder(text: str, said: str) -> Command | None:
     """提醒我一下… with no time to come is how people ask to have their memory refreshed."""
-    match = _REMINDS.search(said)
+    match = REMINDS.search(said)
     if match is None:
         return None
     before, after = said[: match.start()], said[match.end() :]
@@ -169,7 +179,10 @@ def _reminder(text: str, said: str) -> Command | None:
     coming = [span for span in find_times(text, _ANY_DAY) if not _LOOKS_BACK.match(plain(span.text))]
     timed = "每" in before or any(span.start < match.start() for span in coming)
     if not timed:
-        opens = re.fullmatch("(?:记得|到时候?|回头|待会儿?|等会儿?|一会儿|稍后|晚点|[设定加建]置?一?个)?", before) and "提醒" in match[0]
+        opens = (
+            re.fullmatch("(?:记得|到时候?|回头|待会儿?|等会儿?|一会儿|稍后|晚点|[设定加建]置?一?个)?", before)
+            and "提醒" in match[0]
+        )
         recalls = (ASKS.search(after) or _LOOKS_BACK.search(after)) and not any(span.at for span in coming)
         if (recalls or not opens) and not (coming and re.fullmatch("我|我一下|大家", after)):
             return None

@@ -16,7 +16,8 @@ _NUMBERS = re.compile(f"(?>{_ONE})(?:{_JOIN}(?>{_ONE})){{0,{MAX_NUMBERS}}}")
 _EACH = re.compile(f"([到至~-])?[ #第]{{0,3}}({NUMERAL})")
 _BEFORE = re.compile("(?:我?(?:已经|已)?[把将] ?)?(?:我的|我们的|我那[个条项]|我(?= ?[#第0-9])|[这那]个(?=.{2}))? ?")
 _FILLER = re.compile(
-    "(?:[ ,:]|我们?|已经|已|都|也|全部|均|刚刚|刚才?|早就|终于|总算|先|就|再|还是|直接|帮我|给我|麻烦|请|要|得|需要){0,6}$"
+    "(?:[ ,:]|我们?|已经|已|都|也|全部|均|刚刚|刚才?|早就|终于|总算|先|就|再|还是|直接"
+    "|帮我|给我|麻烦|请|要|得|需要){0,6}$"
 )
 _MARK = re.compile(f" ?的?(?:[这那][两三几一]?[个条项件]{_NOUN}?|[这那]?{_NOUN})$")
 _POINTER = re.compile(f"(?:刚才|刚刚|上面|上一条|它|这|那|第{NUMERAL}个|[两三]个)?")
@@ -27,7 +28,9 @@ _CONDITION = re.compile("如果|要是|假如|万一|除非|的话|才怪|听说
 _T, _V = "(?P<t>.{0,130}?)", " ?(?P<v>[^,。;\n]{1,40}?)"
 _DUE = "(?:的? ?(?:截止时间|截止日期|完成时间|截止|期限|时间|日期|ddl|deadline))"
 _OWNER = "(?:的? ?(?:负责人|责任人))"
-_FINISHED = "(?:(?:做|弄|搞|办|干|处理|改|写|发|交|修|整|签)(?:完|好|妥|掉)|完成|搞定|搞掂|办结|完结|解决|done|finished)"
+_FINISHED = (
+    "(?:(?:做|弄|搞|办|干|处理|改|写|发|交|修|整|签)(?:完|好|妥|掉)|完成|搞定|搞掂|办结|完结|解决|done|finished)"
+)
 _DROP = "(?:取消掉?|作废|撤掉|砍掉|cancel)"
 _DELETE = "(?:删除|删掉|删|去掉|移除|别记|不用记|不要记)"
 _MARK_AS = "(?:标记?|设置?|改|置)[为成]"
@@ -63,7 +66,7 @@ _FORMS = [
         Verb.CLAIM,
         f"我?来?(?:认领|接手|领取|领)了?(?:一下)?{_T}",
         f"我来?(?:做|负责|接|跟|办){_T}",
-        f"{_T}(?:我来(?:做|弄|办|跟进?|负责|处理)?|我(?:认领|接手?|领|负责)|认领|归我|算我的|给我)",
+        f"{_T}(?:我来(?:做|弄|办|跟进?|负责|处理)?|我(?:认领|接手?|领|负责)|认领|归我|算我的)",
     ),
     *forms(Verb.RELEASE, f"{_T}(?:不是我的|不归我管?|不是我负责的?|{_MARK_AS}待认领)", f"(?:取消|放弃)认领{_T}"),
     *forms(
@@ -88,7 +91,7 @@ _ONLY_BY_NUMBER = [
     *forms(Verb.REASSIGN, f"{_T}(?:给|归){_V}(?:来?(?:做|负责|跟进?))?", f"{_T}(?:应该)?是{_V}的"),
     *forms(Verb.CHANGE, f"{_T}改(?![得的过了])(?P<v>[^,。;]{{2,12}}?)", f"{_T}(?:修改|改)"),
 ]
-_BARE_TALK = re.compile("(?:好|ok|完|妥|不用|不需要|给我|我来|领|推|延|删|重复|恢复)[了啦吧]?")
+_BARE_TALK = re.compile("(?:好|ok|完|妥|不用|不需要|我来|领|推|延|删|重复|恢复)[了啦吧]?|[已未]完成")
 
 
 def todo_commands(text: str) -> list[Command]:
@@ -150,6 +153,8 @@ def _reading(text: str, verb: Verb, match: re.Match[str] | None) -> Command | No
     if copied := _COPIED_LINE.fullmatch(match["t"]):
         return replace(command, numbers=(int(copied[1]),))
     words = part(text, match, "t")
+    if words.startswith("的"):  # 已完成的任务 asks for a list
+        return None
     before, filler = _BEFORE.match(plain(words)), _FILLER.search(plain(words))
     if verb is Verb.DONE and filler and re.search("[要得再]", filler[0]):  # 12 要完成 is a plan
         return None
@@ -162,4 +167,4 @@ def _reading(text: str, verb: Verb, match: re.Match[str] | None) -> Command | No
         return command
     if _NOT_A_NAME.search(plain(words)) or not 2 <= len(words) <= 24:
         return None
-    return replace(command, subject=words, loose=mark is None)
+    return replace(command, subject=words, loose=not (mark and re.search("[的这那]", mark[0])))
