@@ -35,15 +35,19 @@ class TextIndex:
         for chunk in chunks(keys):
             session.execute(statement, {"keys": list(chunk)})
 
-    def holding(self, session: Session, scope: Scope, wanted: Sequence[str], limit: int) -> list[int]:
-        """The newest keys whose text has every one of these tokens, which come from `rules.tokens`."""
+    def holding(
+        self, session: Session, scope: Scope, wanted: Sequence[str], limit: int, top: int | None = None
+    ) -> list[int]:
+        """The newest keys, up to `top`, whose text has every one of these tokens, which come from `rules.tokens`."""
         marked = _marked(scope, wanted)
         if is_postgres(session):
             match, query = "tokens @@ CAST(:query AS tsquery)", " & ".join(f"'{token}'" for token in marked)
         else:
             match, query = f"{self.table} MATCH :query", " ".join(f'"{token}"' for token in marked)
-        statement = text(f"SELECT rowid FROM {self.table} WHERE {match} ORDER BY rowid DESC LIMIT :limit")
-        return list(session.scalars(statement, {"query": query, "limit": limit})) if marked else []
+        below = "" if top is None else "AND rowid <= :top"
+        statement = text(f"SELECT rowid FROM {self.table} WHERE {match} {below} ORDER BY rowid DESC LIMIT :limit")
+        values = {"query": query, "limit": limit, "top": top}
+        return list(session.connection().scalars(statement, values).all()) if marked else []
 
 
 def _marked(scope: Scope, found: Iterable[str]) -> list[str]:

@@ -59,3 +59,9 @@ def question_route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyT
         if pattern.search(said) and not (exception and exception.search(said)):
             return kind
     return Route.OPEN
+
+
+def wants_writing(text: str) -> bool:
+    """Whether a request is for a draft, advice or company, as opposed to one that the rules merely cannot place."""
+    said = plain(text[:MAX_CHARS])
+    return bool(DRAFTING.search(said) or CHATTING.search(said))

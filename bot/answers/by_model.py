@@ -1,0 +1,175 @@
+"""Answers worded by the model in one call, and checked against the messages that they cite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import accumulate
+
+from bot.answers import by_rules, wording
+from bot.answers.by_rules import Written
+from bot.answers.conversation import Turn
+from bot.answers.evidence import Evidence
+from bot.answers.request import Request
+from bot.answers.settings import settings
+from bot.answers.wording import Writer
+from bot.delivery.post import Line, Post
+from bot.minutes.briefing import readable
+from bot.runs import Run
+from prompts import answer as answer_prompt
+from prompts.answer import AnswerPrompt, Material, Said
+from prompts.budget import estimate_tokens
+from prompts.replies import UnusableReply
+from rules.checks import unsupported
+from rules.ledger import Item, Kind, Status
+from rules.messages import Message, in_order
+from rules.query import choice
+from rules.query.actions import claimed_action
+from rules.query.excerpt import excerpt
+from rules.query.reading_list import reading_list
+from rules.routing import Route
+
+PROMPT_TOKENS = 2900
+MESSAGE_CHARS = 400
+LINE_TOKENS = 8
+MAX_ITEMS = 6
+MAX_SOURCES = 3
+SOURCE_CHARS = 50
+LONGEST_SHORT_ANSWER = 320
+NOT_FROM_THE_CHAT = "（这不是来自群聊记录，请自行核实）"
+
+
+@dataclass(frozen=True)
+class Asked:
+    written: Written
+    stored: tuple[str, Said]
+
+
+def write(
+    run: Run, request: Request, writer: Writer, evidence: Evidence, route: Route, turns: tuple[Turn | None, Turn | None]
+) -> Asked:
+    """`turns` are the asker's last one, and the one that this request goes on from.
+
+    Raises ModelError, or UnusableReply for an answer that fails its checks.
+    """
+    last, before = turns
+    app, items = run.app, _items(evidence)
+    template, model = app.template("answer"), app.model_settings.answer_model or app.model_settings.model
+    quote = request.message and readable(run.group, request.message).quote
+    material = Material(
+        request=run.group.mask(request.text),
+        route=route,
+        asker=request.asker,
+        today=request.now.date(),
+        roster=evidence.roster,
+        glossary=run.group.config.glossary,
+        messages=[],
+        ledger=[_item_line(writer, item) for item in items],
+        earlier=list(dict.fromkeys(filter(None, [before.subject, before.text]))) if before else [],
+        quoted=quote.text if quote and not _withheld(quote.text, evidence) else "",
+    )
+    material, prompt = _filled(run, material, evidence, items)
+    parts = (model, prompt.system, prompt.user, evidence.ledger_version, max(evidence.pool.messages, default=0))
+    digest = sha256(repr(parts).encode()).hexdigest()
+    if last and last.stored and last.stored[0] == digest:
+        said = last.stored[1]
+    else:
+        said = run.ask(template, prompt, prompt.read, model=model, timeout=settings(app).answer_timeout, retry=False)
+    followed = evidence.following is not None
+    if not said.found:
+        asked = choice.nothing(evidence.alone).unanswered if not followed else None
+        post = by_rules.not_found(writer, evidence, choice.Choice(unanswered=asked))
+        return Asked(Written(post, "not_found", followed), (digest, said))
+    shown = {message.seq: message for message in material.messages}
+    cited = [shown[seq] for seq in said.cited if seq in shown]
+    used = [item for item in items if not set(said.cited).isdisjoint(item.evidence) or f"#{item.number}" in said.text]
+    _check(said, material, cited, [_item_line(writer, item) for item in used], request)
+    written = Written(
+        _post(writer, said, cited, route), "ok", followed, [item for item in used if item.kind is Kind.TODO]
+    )
+    return Asked(written, (digest, said))
+
+
+def _withheld(text: str, evidence: Evidence) -> bool:
+    """Whether a quotation repeats a message that the provider has refused."""
+    refused = (evidence.pool.messages[seq].text for seq in evidence.refused if seq in evidence.pool.messages)
+    return any(text[:20] in whole for whole in refused)
+
+
+def _items(evidence: Evidence) -> list[Item]:
+    rankings = filter(None, [evidence.following, evidence.alone])
+    found = {hit.item.key: hit.item for ranking in rankings for hit in ranking.items if hit.share >= choice.NEAR / 2}
+    usable = [item for item in found.values() if evidence.refused.isdisjoint(item.evidence)]
+    return [
+        item
+        for item in usable
+        if item.kind is Kind.TODO or (item.kind is not Kind.QUESTION and item.status is Status.OPEN)
+    ][:MAX_ITEMS]
+
+
+def _item_line(writer: Writer, item: Item) -> str:
+    if item.kind is Kind.TODO:
+        return f"待办 {writer.state(item).text}"
+    return f"{'分歧' if item.kind is Kind.CONFLICT else '结论'} {item.text}"
+
+
+def _filled(run: Run, material: Material, evidence: Evidence, items: Sequence[Item]) -> tuple[Material, AnswerPrompt]:
+    """The prompt with as many messages as its budget holds."""
+    template, budget = run.app.template("answer"), min(PROMPT_TOKENS, run.app.model_settings.input_budget)
+    rankings = list(filter(None, [evidence.following, evidence.alone]))
+    order = [
+        seq for seq in reading_list(rankings, evidence.pool, evidence.anchors, items) if seq not in evidence.refused
+    ]
+    room = budget - answer_prompt.build(material, template).tokens
+    shown: list[Message] = []
+    for seq in order:
+        message = readable(run.group, evidence.pool.messages[seq])
+        if len(message.text) > MESSAGE_CHARS:
+            message = replace(message, text=excerpt(message.text, evidence.question, MESSAGE_CHARS))
+        if message.reply_to in evidence.refused or (message.quote and _withheld(message.quote.text, evidence)):
+            message = replace(message, quote=None)
+        if (room := room - _cost(message)) < 0:
+            break
+        shown.append(message)
+    while (prompt := answer_prompt.build(replace(material, messages=shown), template)).tokens > budget and shown:
+        freed = accumulate(map(_cost, reversed(shown)))
+        del shown[-1 - min(len(shown) - 1, sum(tokens < prompt.tokens - budget for tokens in freed)) :]
+    return replace(material, messages=shown), prompt
+
+
+def _cost(message: Message) -> int:
+    return LINE_TOKENS + estimate_tokens(message.text)
+
+
+def _check(said: Said, material: Material, cited: Sequence[Message], ledger: Sequence[str], request: Request) -> None:
+    drafting = material.route is Route.OPEN
+    if words := claimed_action(said.text, (message.text for message in cited), drafting=drafting):
+        raise UnusableReply(f"The answer claims an action: {words}")
+    if not drafting and len(said.text) > LONGEST_SHORT_ANSWER and material.route is not Route.MINUTES:
+        raise UnusableReply("The answer is too long.")
+    if not cited and not ledger and not drafting:
+        raise UnusableReply("The answer cites no message.")
+
+    def ours(text: str) -> Message:
+        return Message(0, "", request.now, request.asker.id, request.asker.name, text)
+
+    known = [*cited, ours("\n".join([*ledger, material.quoted]))]
+    missing = unsupported(said.text, known, material.roster)
+    if missing:
+        # The asker's own words may be repeated, in a draft or where the chat has them too, as in a product's number.
+        from_asker = set(missing) - set(unsupported(said.text, [*known, ours(material.request)], material.roster))
+        unheard = set() if drafting else set(unsupported(said.text, [*known, *material.messages], material.roster))
+        missing = [fact for fact in missing if fact not in from_asker or fact in unheard]
+    if missing:
+        raise UnusableReply(f"The cited messages do not support: {', '.join(missing)}")
+
+
+def _post(writer: Writer, said: Said, cited: Sequence[Message], route: Route) -> Post:
+    lines = [Line(text, said.cited) for text in said.text.splitlines()]
+    if route in (Route.PROGRESS, Route.LOOKUP):
+        answer = [Line(said.text.replace("\n", " "), said.cited)]
+        return wording.fitted([*answer, *(writer.quote(m, length=SOURCE_CHARS) for m in cited[:MAX_SOURCES])], [])
+    if not cited:
+        return wording.post([*lines, Line(NOT_FROM_THE_CHAT)])
+    sources = list(dict.fromkeys(writer.source(message) for message in sorted(cited, key=in_order)))
+    more = f"等{len(cited)}条消息" if len(sources) > MAX_SOURCES else ""
+    return wording.post([*lines, Line(f"依据：{'、'.join(sources[:MAX_SOURCES])}{more}")])

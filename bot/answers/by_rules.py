@@ -1,0 +1,138 @@
+"""Answers made from the ledger and the best quotations, with no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.answers import wording
+from bot.answers.evidence import Evidence
+from bot.answers.wording import Writer
+from bot.delivery.post import Line, Post, Section
+from rules.extract.wording import shorten
+from rules.ledger import Item, Kind, Status
+from rules.messages import Message
+from rules.query import choice
+from rules.query.choice import Choice
+from rules.query.ranking import Hit, Ranking
+from rules.routing import Route
+
+MAX_STORY_ITEMS = 5
+_ASK_BACK = "想问哪件事？带上关键词或待办编号再问我一次，比如“报价单发了没”。"
+_CANNOT_WRITE = "没有模型，我不能代写或分析。群里相关的说法："
+
+
+@dataclass(frozen=True)
+class Written:
+    post: Post
+    status: Literal["ok", "not_found"]
+    followed: bool
+    """The question was taken as going on from the one before."""
+    items: Sequence[Item] = ()
+
+
+def write(writer: Writer, evidence: Evidence, route: Route, note: str) -> Written:
+    """`note` closes the reply, and says that the rules made it."""
+    if route is Route.MINUTES:
+        return _story(writer, evidence, note)
+    chosen, followed = _choose(evidence, route)
+    if not chosen.found:
+        return Written(not_found(writer, evidence, chosen, note), "not_found", followed)
+    if route is Route.OPEN and not evidence.question.want:
+        lines = [Line(_CANNOT_WRITE), *(_quote(writer, hit, chosen) for hit in chosen.quotes)]
+    else:
+        lines = _lines(writer, evidence, chosen, latest_first=route is Route.PROGRESS)
+    return Written(wording.fitted(lines, [Line(note)]), "ok", followed, chosen.todos)
+
+
+def not_found(writer: Writer, evidence: Evidence, chosen: Choice, note: str = "") -> Post:
+    question = evidence.question
+    searched = writer.searched(evidence.earlier, question)
+    if question.number is not None:
+        lines = [Line(f"没有找到 #{question.number} 这项待办。")]
+    elif searched:
+        lines = [Line(f"群聊记录里没有找到答案（搜了{searched}）。")]
+    else:
+        lines = [Line(_ASK_BACK)]
+    if chosen.unanswered:
+        lines.append(writer.quote(chosen.unanswered.message, "有人问过，没看到答复："))
+    elif chosen.nearest:
+        lines.append(writer.quote(chosen.nearest.message, "最接近的一条："))
+    return wording.fitted(lines, [Line(text) for text in (evidence.partial and wording.PARTIAL, note) if text])
+
+
+def _choose(evidence: Evidence, route: Route) -> tuple[Choice, bool]:
+    def chosen_from(ranking: Ranking) -> Choice:
+        if route is Route.PROGRESS or evidence.question.number is not None:
+            return choice.choose_state(ranking, evidence.pool)
+        if route is Route.OPEN and not evidence.question.want:
+            return choice.choose_material(ranking, evidence.pool)
+        return choice.choose_fact(ranking, evidence.pool)
+
+    if evidence.following is None:
+        return chosen_from(evidence.alone), False
+    chosen = chosen_from(evidence.following)
+    if evidence.question.subjectless:
+        return chosen, True
+    alone = chosen_from(evidence.alone)
+    related = bool(chosen.quotes) and chosen.quotes[0].share >= chosen.quotes[0].own * 0.85
+    return (chosen, related) if chosen.found else (alone, False)
+
+
+def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: bool) -> list[Line]:
+    quotes = list(chosen.quotes)
+    states = [writer.state(item) for item in chosen.todos]
+    if chosen.conflict:
+        sides = _sides(evidence, chosen.conflict)
+        rest = [hit for hit in quotes if hit.seq not in chosen.conflict.evidence]
+        dispute = [Line("说法对不上，还没有定论："), *(writer.quote(side) for side in sides)]
+        return [*dispute, *states, *(_quote(writer, hit, chosen) for hit in rest[:2])]
+    if not quotes:
+        return states
+    first, rest = quotes[0], [_quote(writer, hit, chosen) for hit in quotes[1:]]
+    if latest_first and states and chosen.todos[0].touched >= first.message.time:
+        return [*states, _quote(writer, first, chosen), *rest]
+    if chosen.revised:
+        rest = [_quote(writer, chosen.revised, chosen, "此前的说法：")]
+    return [_quote(writer, first, chosen, "最新：" if latest_first else ""), *states, *rest]
+
+
+def _quote(writer: Writer, hit: Hit, chosen: Choice, lead: str = "· ") -> Line:
+    shown = hit.basis and any(other and other.seq == hit.basis.seq for other in (*chosen.quotes, chosen.revised))
+    return writer.quote(hit.message, lead, None if shown else hit.basis)
+
+
+def _sides(evidence: Evidence, conflict: Item) -> list[Message]:
+    """What each party to a conflict said first."""
+    sides: dict[int, Message] = {}
+    said = [evidence.pool.messages[seq] for seq in conflict.evidence if seq in evidence.pool.messages]
+    for message in sorted(said, key=lambda message: message.time):
+        sides.setdefault(message.author, message)
+    return list(sides.values())[:3]
+
+
+def _story(writer: Writer, evidence: Evidence, note: str) -> Written:
+    ranking = evidence.following if evidence.following and evidence.question.subjectless else evidence.alone
+    told = choice.choose_story(ranking, evidence.pool)
+    followed = ranking is evidence.following
+    if not told:
+        return Written(not_found(writer, evidence, Choice(), note), "not_found", followed)
+    seqs = {hit.seq for hit in told}
+    items = [
+        hit.item for hit in ranking.items if hit.own >= choice.NEAR or not seqs.isdisjoint(hit.item.created.evidence)
+    ]
+
+    def standing(kind: Kind) -> list[Line]:
+        found = [item for item in items if item.kind is kind and item.status is Status.OPEN][:MAX_STORY_ITEMS]
+        return [Line(f"· {shorten(item.text, 100)}", item.evidence) for item in found]
+
+    todos = [item for item in items if item.kind is Kind.TODO][:MAX_STORY_ITEMS]
+    states = [writer.state(item) for item in sorted(todos, key=lambda item: item.number)]
+    sections = [
+        Section("待确认", standing(Kind.CONFLICT)),
+        Section("结论", standing(Kind.DECISION)),
+        Section("经过", [writer.quote(hit.message) for hit in told]),
+        Section("待办", [Line(f"· {line.text}", line.evidence, item=line.item) for line in states]),
+        Section(None, [Line(text) for text in (evidence.partial and wording.PARTIAL, note) if text]),
+    ]
+    title = f"关于{writer.searched(ranking.question if not followed else evidence.earlier)}的讨论"
+    return Written(Post(title, [section for section in sections if section.lines]), "ok", followed, todos)
