@@ -9,15 +9,19 @@ from storage import ledger
 from storage.database import Session
 from storage.members import CONFIGURED, People
 from storage.scope import Scope
+from storage.tables.documents import DocumentRow
 from storage.tables.groups import MemberLinkRow, MemberRow
 from storage.tables.ledger import ItemRow, StepRow
 from storage.tables.messages import MessageRow
+from storage.tables.reminders import ReminderRow
 
 _REFERENCES = (
     (MessageRow, "author"),
     (StepRow, "by"),
     (StepRow, "owner"),
     (ItemRow, "owner"),
+    (ReminderRow, "creator"),
+    (DocumentRow, "uploader"),
     (MemberLinkRow, "member_id"),
 )
 
@@ -59,6 +63,8 @@ def _name(session: Session, scope: Scope, platform: str, nameless: MemberRow, na
     for table, column in _REFERENCES:
         theirs = (col(table.group_id) == scope.id) & (getattr(table, column) == nameless.id)
         session.execute(update(table).where(theirs).values({column: namesake.id}))
+    for reminder in session.scalars(select(ReminderRow).where(col(ReminderRow.group_id) == scope.id)):
+        reminder.people = [namesake.id if person == nameless.id else person for person in reminder.people]
     session.delete(nameless)
     session.flush()
     ledger.advance(session, scope)

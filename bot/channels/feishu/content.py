@@ -66,14 +66,15 @@ def _node(node: dict[str, Any]) -> str:
         # Digits right after a placeholder would read as part of its number.
         return f"{target} " if _PLACEHOLDER.fullmatch(target) else f"@{_string(node, 'user_name')} "
     if tag == "a":
-        return _link(_string(node, "text"), _string(node, "href")) + " "
+        return _link(_string(node, "text"), _string(node, "href"))
     if "lineThrough" in _list(node.get("style")):  # what was struck out was not meant
         return ""
     return _MARKS.get(tag) or _string(node, "text")
 
 
 def _link(label: str, address: str) -> str:
-    return address if label in address else f"{label} {address}"
+    """The space keeps what follows out of the address."""
+    return f"{address} " if label in address else f"{label} {address} "
 
 
 def _string(values: dict[str, Any], key: str) -> str:

@@ -17,6 +17,8 @@ _BLOCKED = "the firm's content rules blocked the message. Ask the Feishu adminis
 _PERMANENT = {
     10003: _CREDENTIALS,
     10014: _CREDENTIALS,
+    514: _CREDENTIALS,
+    1000040350: "the app has 50 long connections open. Stop the other programs that use it",
     99991672: _SCOPE,
     230027: _SCOPE,
     99991403: "the month's API calls are used up. Wait for the 1st, or raise the firm's Feishu plan",

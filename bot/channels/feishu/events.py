@@ -1,6 +1,7 @@
 """Committing an event, whether it came by callback or by long connection. Nothing here calls Feishu."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from pydantic import BaseModel
@@ -12,12 +13,14 @@ from bot.channels.feishu import chats, files, history, outages, roster
 from bot.channels.feishu.identity import Identity
 from bot.channels.feishu.messages import FRESH, Heard, hear
 from bot.channels.feishu.settings import PLATFORM, PRIVATE, REPLY, SOURCE
-from bot.channels.feishu.wire import Id, Milliseconds, OptionalId, Said, moment
+from bot.channels.feishu.wire import Id, OptionalId, Said
 from bot.delivery.destination import Destination
 from bot.groups import Group
 from rules.messages import Incoming
 from storage import naming, shared
 from storage.database import Session
+
+_EARLY_RECALL = "feishu:recall"
 
 
 class _Header(BaseModel):
@@ -41,7 +44,6 @@ class _AboutChat(BaseModel):
 
 class _Recall(_AboutChat):
     message_id: Id
-    recall_time: Milliseconds | None = None
 
 
 def handle(app: App, payload: object) -> None:
@@ -77,7 +79,7 @@ def _group_message(app: App, heard: Heard) -> None:
         _enter(app, session, group)
         naming.learn(session, group, PLATFORM, heard.names)
         batch = [_arrival(app, session, heard)]
-        roster.ask_about(app, session, group, heard.speaker, asking=batch[0].reply is not None)
+        roster.ask_about(app, session, group, heard.speaker, live=heard.fresh(app), asking=batch[0].reply is not None)
         (stored,) = intake.receive_in(app, session, group, SOURCE, batch)
         if stored and stored.first_from_source:
             files.remember(app, session, said)
@@ -102,18 +104,24 @@ def _enter(app: App, session: Session, group: Group) -> None:
     if not chats.is_joined(group):
         chats.join(app, session, group)
         history.ask_for(app, session, group)
+        for message_id in shared.under(session, f"{_EARLY_RECALL}:{group.id}:"):
+            _withdraw(app, session, group, message_id)
 
 
 def _recalled(app: App, event: _Event) -> None:
     recall = _Recall.model_validate(event.event)
-    time = moment(recall.recall_time) if recall.recall_time else app.clock()
     with app.db.write() as session:
-        # The event does not say what kind of chat it is from, and a single chat must not become a group.
         if groups.find(app, session, recall.chat_id):
-            group = groups.ensure(app, session, recall.chat_id)
-            record = Incoming(time, "", "", recalls=recall.message_id)
-            intake.receive_in(app, session, group, SOURCE, [intake.Arrival(record)])
-            files.forget(session, group.id, recall.message_id)
+            _withdraw(app, session, groups.ensure(app, session, recall.chat_id), recall.message_id)
+        else:  # it may be from a single chat, which must not become a group, or ahead of a new group's first message
+            key = f"{_EARLY_RECALL}:{recall.chat_id}:{recall.message_id}"
+            shared.put(session, key, {}, expires=app.clock() + timedelta(days=1))
+
+
+def _withdraw(app: App, session: Session, group: Group, message_id: str) -> None:
+    record = Incoming(app.clock(), "", "", recalls=message_id)
+    intake.receive_in(app, session, group, SOURCE, [intake.Arrival(record)])
+    files.forget(session, group.id, message_id)
 
 
 def _bot_added(app: App, event: _Event) -> None:

@@ -9,7 +9,7 @@ from bot.service.features import Feature
 FEATURE = Feature(
     routers=[callback.router],
     jobs={
-        identity.IDENTITY_JOB: identity.fetch,
+        identity.IDENTITY_JOB: identity.learn,
         roster.ROSTER_JOB: chats.handler(roster.refresh),
         history.HISTORY_JOB: chats.handler(history.backfill),
     },

@@ -122,7 +122,7 @@ def _store(app: App, group: Group, span: Span, page: list[Said]) -> None:
     intake.import_messages(app, group, [*messages, *recalls], SOURCE)
     with app.db.write() as session:
         for speaker in sorted({message.sender for message in messages}):
-            roster.ask_about(app, session, group, speaker)
+            roster.ask_about(app, session, group, speaker, live=False)
 
 
 def _leave_for_retry(app: App, session: Session, group: Group, said: Said) -> None:

@@ -39,18 +39,21 @@ def profile(app: App) -> Profile:
 
 
 def ask_for(app: App) -> None:
-    """Have the id fetched if it is unknown. A failure is tried afresh each hour, in case the secret was mended."""
-    with app.db.read() as session:
-        known = Identity(app, session).open_id
-    if not known:
-        key = f"{_key(app)}:{app.clock():%Y%m%d%H}"
+    if not _is_known(app):
+        key = f"{_key(app)}:{app.clock():%Y%m%d}"
         add_missing(app, [jobs.NewJob(key, IDENTITY_JOB, ANSWERS, queue=IDENTITY_JOB)])
 
 
-def fetch(app: App, _: Job) -> None:
-    open_id = profile(app).open_id
-    with app.db.write() as session:
-        shared.put(session, _key(app), {"open_id": open_id})
+def learn(app: App, _: Job | None = None) -> None:
+    if not _is_known(app):
+        open_id = profile(app).open_id
+        with app.db.write() as session:
+            shared.put(session, _key(app), {"open_id": open_id})
+
+
+def _is_known(app: App) -> bool:
+    with app.db.read() as session:
+        return Identity(app, session).open_id is not None
 
 
 def _key(app: App) -> str:

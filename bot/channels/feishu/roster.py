@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from bot import groups
 from bot.app import App
-from bot.channels.feishu import chats
+from bot.channels.feishu import chats, identity
 from bot.channels.feishu.api import Page, api
 from bot.channels.feishu.settings import PLATFORM, USER_PREFIX
 from bot.channels.feishu.wire import Id, Name
@@ -33,19 +33,19 @@ def ask_for(app: App, session: Session, group: Group, occasion: str) -> None:
     chats.add_job(app, session, group, ROSTER_JOB, occasion, {})
 
 
-def ask_about(app: App, session: Session, group: Group, speaker: str, *, asking: bool = False) -> None:
-    """Have the list fetched for a speaker who has no name yet, or who was thought to have left. Once a day at most."""
-    member = naming.accounts(session, group, [speaker]).get(speaker)
-    if _is_stranger(speaker, member):
-        occasion = f"{speaker}:{app.clock():%Y%m%d}:{'asking' if asking else 'talking'}"
-        chats.add_job(app, session, group, ROSTER_JOB, occasion, {"speaker": speaker}, speaker if asking else None)
+def ask_about(app: App, session: Session, group: Group, speaker: str, *, live: bool, asking: bool = False) -> None:
+    """Have the list fetched for a speaker who has no name yet, or who has come back. Once a day at most."""
+    if _is_stranger(speaker, naming.accounts(session, group, [speaker]).get(speaker), live):
+        occasion = f"{speaker}:{app.clock():%Y%m%d}:{live:d}{asking:d}"
+        payload = {"speaker": speaker, "live": live}
+        chats.add_job(app, session, group, ROSTER_JOB, occasion, payload, speaker if asking else None)
 
 
 def refresh(app: App, group: Group, payload: dict[str, Any]) -> None:
     with app.db.read() as session:
         before = naming.accounts(session, group)
     speaker = payload.get("speaker")
-    if speaker and not _is_stranger(speaker, before.get(speaker)):
+    if speaker and not _is_stranger(speaker, before.get(speaker), payload["live"]):
         return  # an earlier job has named them
     if names := _member_list(app, group.id):
         # Only those known before the list was read can be missed from it: the others may just have joined.
@@ -56,11 +56,12 @@ def refresh(app: App, group: Group, payload: dict[str, Any]) -> None:
             naming.learn(session, group, PLATFORM, {key: name for key, name in names.items() if name} | nameless)
             _mark_leavers(session, group, names, gone)
     if not speaker:
+        identity.learn(app)  # at the first start the app may not have been published yet
         _name_group(app, group.id, api(app).get(Chat, f"im/v1/chats/{group.id}").name)
 
 
-def _is_stranger(open_id: str, member: MemberRow | None) -> bool:
-    return member is None or member.name == open_id or member.left
+def _is_stranger(open_id: str, member: MemberRow | None, live: bool) -> bool:
+    return member is None or member.name == open_id or (live and member.left)
 
 
 def _member_list(app: App, chat_id: str) -> dict[str, str]:

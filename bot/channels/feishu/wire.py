@@ -29,11 +29,6 @@ Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,128}$")]
 """Safe in a URL's path, and as a group's id."""
 OptionalId = Annotated[Id | None, BeforeValidator(lambda value: value or None)]
 Name = Annotated[str, BeforeValidator(_name)]
-Milliseconds = Annotated[int, Field(ge=0, lt=10**13)]
-
-
-def moment(milliseconds: int) -> datetime:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC)
 
 
 class Mention(BaseModel):
@@ -53,7 +48,8 @@ class Said(BaseModel):
     chat_id: Id
     chat_type: str = "group"
     sender: Sender
-    create_time: Milliseconds
+    create_time: int = Field(ge=0, lt=10**13)
+    """In milliseconds."""
     kind: str = Field(validation_alias=_either("message_type", "msg_type"))
     raw: str = Field(default="", validation_alias=_either("content", "body.content"))
     parent_id: OptionalId = None
@@ -63,7 +59,7 @@ class Said(BaseModel):
 
     @property
     def time(self) -> datetime:
-        return moment(self.create_time)
+        return datetime.fromtimestamp(self.create_time / 1000, UTC)
 
     @property
     def speaker(self) -> str | None:
