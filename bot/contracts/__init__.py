@@ -1,0 +1,1 @@
+"""Reviewing a contract: its key terms as quotations, and what does not add up."""

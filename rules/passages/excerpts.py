@@ -1,0 +1,81 @@
+"""The sentences or rows that answer a question, and how they are cited."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rules.passages.blocks import sentences
+from rules.passages.question import Question
+from rules.passages.ranking import Candidate, Ranked, gives_wanted, matches
+
+MAX_CHARS = 480
+"""With its citations, an answer then stays under 600."""
+_BRIEF = 130
+"""A passage this short is given whole: its other sentences are the conditions and exceptions."""
+_AS_GOOD = 0.8
+_MAX_PLACES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    text: str
+    name: str
+    """Of the document."""
+    where: str
+
+    @property
+    def citation(self) -> str:
+        return f"《{self.name}》{self.where}"
+
+
+def excerpts(question: Question, ranked: Sequence[Ranked]) -> list[Excerpt]:
+    """The best passage, with any that is nearly as good. Empty where the documents do not answer the question."""
+    close = [item for item in ranked if item.score >= _AS_GOOD * ranked[0].score]
+    if not any(item.enough for item in close):
+        return []
+    places: dict[object, list[tuple[Candidate, str]]] = {}
+    room = MAX_CHARS
+    for item in [item for item in close if item.enough] + _companions(ranked, close):
+        candidate, text = item.candidate, _telling_part(question, item)
+        if len(text) <= room and (candidate.section in places or len(places) < _MAX_PLACES):
+            room -= len(text) + (0 if candidate.section in places else len(candidate.name + candidate.passage.where))
+            places.setdefault(candidate.section, []).append((candidate, text))
+    found = []
+    for parts in places.values():
+        parts.sort(key=lambda part: part[0].key)
+        first = parts[0][0]
+        found.append(Excerpt("\n".join(text for _, text in parts), first.name, first.passage.where))
+    return found
+
+
+def _companions(ranked: Sequence[Ranked], close: Sequence[Ranked]) -> list[Ranked]:
+    """The rest of the best passage's section that bears on the question: a rule's table, or a table's notes."""
+    best = next(item for item in close if item.enough)
+    return [
+        item
+        for item in ranked
+        if item.candidate.section == best.candidate.section
+        and not (item.enough and item.score >= _AS_GOOD * ranked[0].score)
+        and item.score >= (_AS_GOOD if item.candidate.passage.row and best.candidate.passage.row else 0.7) * best.score
+    ]
+
+
+def _telling_part(question: Question, item: Ranked) -> str:
+    """The run of sentences that bear on the question, and one more, which may be its exception."""
+    text = item.candidate.passage.text
+    if len(text) <= _BRIEF or item.candidate.passage.row:
+        return text
+    spans, offset = [], 0
+    for line in text.split("\n"):
+        spans += [(offset + start, offset + end) for start, end in sentences(line)]
+        offset += len(line) + 1
+    worth = [
+        sum(item.weights[term] * strength for term, strength in matches(question, text[start:end]).items())
+        * (1 if gives_wanted(question, text[start:end]) else 0.6)
+        for start, end in spans
+    ]
+    telling = [index for index, value in enumerate(worth) if value >= 0.4 * max(worth)]
+    first, last = telling[0], min(telling[-1] + 1, len(spans) - 1)
+    part = text[spans[first][0] : spans[last][1]]
+    # A heading that matched speaks for all that stands under it.
+    heading = sum(item.weights[term] for term in matches(question, item.candidate.passage.section))
+    return part if gives_wanted(question, part) and heading < max(worth) else text
