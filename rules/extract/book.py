@@ -8,11 +8,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice
 from math import sqrt
 from typing import Any
 
 from rules.extract.lines import Line, Parser
 from rules.ledger import IDLE_AFTER, Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
+from rules.messages import in_order
 from rules.reading import Reading
 
 RECENT = 20
@@ -46,7 +48,7 @@ class Book:
         self._lines: dict[int, Line] = {}
         self._items: dict[Key, Item] = {}
         self._index: dict[tuple[Kind, str], dict[Key, float]] = defaultdict(dict)
-        self._citing: dict[int, dict[Key, None]] = defaultdict(dict)
+        self._citing: dict[int, dict[Key, set[Action]]] = defaultdict(dict)
         self._owned: dict[int | None, dict[Key, None]] = defaultdict(dict)
         self.recent = deque(filter(None, (self.line(message.seq) for message in reading.context)), maxlen=RECENT)
         for item in sorted(reading.items, key=lambda item: item.touched):
@@ -65,8 +67,9 @@ class Book:
 
     def before(self, line: Line, count: int, within: timedelta) -> list[Line]:
         """Up to `count` lines just before this one, latest first."""
-        earlier = [old for old in reversed(self.recent) if old.seq != line.seq and old.time <= line.time]
-        return [old for old in earlier[:count] if line.time - old.time <= within]
+        order = in_order(line.message)
+        earlier = (old for old in reversed(self.recent) if in_order(old.message) < order)
+        return [old for old in islice(earlier, count) if line.time - old.time <= within]
 
     def parent(self, line: Line) -> Line | None:
         """The line that this one replies to or quotes."""
@@ -86,12 +89,16 @@ class Book:
             return None
         return self.parser.line(replace(line.message, text=quote.text, quote=None, reply_to=None, mentions=()))
 
-    def citing(self, line: Line | None, kind: Kind) -> list[Item]:
-        keys = self._citing.get(line.seq, ()) if line else ()
-        return [item for key in keys if key.kind is kind and (item := self._items[key]).status is not Status.WITHDRAWN]
+    def citing(self, line: Line | None, kind: Kind, *actions: Action) -> list[Item]:
+        """The items with a step that rests on the line: any step, or one of these actions."""
+        cited = self._citing.get(line.seq, {}) if line else {}
+        keys = (
+            key for key, taken in cited.items() if key.kind is kind and (not actions or taken.intersection(actions))
+        )
+        return [item for key in keys if (item := self._items[key]).status is not Status.WITHDRAWN]
 
-    def made_from(self, line: Line, kind: Kind) -> list[Item]:
-        return [item for item in self.citing(line, kind) if line.seq in item.created.evidence]
+    def cites(self, item: Item, line: Line) -> bool:
+        return item.key in self._citing.get(line.seq, {})
 
     def owned(self, member: int | None, now: datetime) -> list[Item]:
         """The member's live open todos."""
@@ -152,7 +159,7 @@ class Book:
 
     def _file(self, item: Item, step: Step) -> None:
         for seq in step.evidence:
-            self._citing[seq][item.key] = None
+            self._citing[seq].setdefault(item.key, set()).add(step.action)
         if item.kind is Kind.TODO:
             self._owned[item.owner][item.key] = None
             _trim(self._owned[item.owner], _POSTINGS)

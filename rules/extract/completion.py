@@ -77,7 +77,7 @@ class Completion(Listener):
         if len(clause.things) > 1 or (clause.things and "VC" not in clause.shape):
             return next((item for item in same_verb if item in focus), None)
         if same_verb:
-            return max(same_verb, key=lambda item: (item in focus, item.touched))
+            return max(same_verb, key=lambda item: (item in focus, item.steps[-1].time))
         if bare and (len(focus) == 1 or (len(mine) == 1 and len(self.line.terms) <= 3 and not self._answers_other())):
             return (focus or mine)[0]
         return None
@@ -116,7 +116,7 @@ class Completion(Listener):
         ]
         if not done and len(terms) <= 2:
             done = [item for item in self.focus if item.status is Status.DONE]
-        if not done or self.line.seq in done[0].evidence:
+        if not done or self.book.cites(done[0], self.line):
             return False
         self.book.record(done[0], Action.REOPENED, self.line, doubtful=self.line.has(cues.HEARSAY))
         return True

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rules.extract import talk
 from rules.extract.clauses import Clause, terms_of
@@ -121,6 +121,7 @@ class Parser:
 
     def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
         self._roster = roster
+        self.terms = lru_cache(maxsize=1024)(self._terms)
         terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
         self._glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
 
@@ -142,7 +143,7 @@ class Parser:
             jargon=self._glossary.search(text) is not None,
         )
 
-    def terms(self, text: str) -> frozenset[str]:
+    def _terms(self, text: str) -> frozenset[str]:
         """The terms of an item's wording."""
         text = plain(text)
         known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}

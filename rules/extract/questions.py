@@ -32,7 +32,7 @@ def hear_question(line: Line, book: Book, spent: set[Clause]) -> bool:
 
 def _echoed(line: Line, book: Book) -> Item | None:
     earlier = book.answered_by(line, 1, timedelta(hours=2))
-    return next((item for old in earlier for item in book.citing(old, Kind.QUESTION) if old.seq in item.asked), None)
+    return next((item for old in earlier for item in _asked_in(old, book)), None)
 
 
 def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
@@ -65,7 +65,17 @@ def _asked_before(line: Line, book: Book) -> Item | None:
 
 
 def _askings(item: Item, book: Book) -> list[Line]:
-    return [line for seq in item.asked[:3] if (line := book.line(seq))]
+    return _first_lines(item, book, Action.CREATED, Action.ASKED)
+
+
+def _first_lines(item: Item, book: Book, *actions: Action) -> list[Line]:
+    """The lines behind the item's first few steps of these actions. Later ones repeat them."""
+    seqs = (seq for step in item.steps[:6] if step.action in actions for seq in step.evidence[:1])
+    return list(filter(None, map(book.line, seqs)))
+
+
+def _asked_in(line: Line, book: Book) -> list[Item]:
+    return book.citing(line, Kind.QUESTION, Action.CREATED, Action.ASKED)
 
 
 def hear_answer(line: Line, book: Book) -> bool:
@@ -91,7 +101,7 @@ def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
             contrast(a, b) and a.terms & b.terms for a in _askings(item, book) for b in _askings(match.item, book)
         ):
             continue
-        for old in filter(None, map(book.line, match.item.answers[-3:])):
+        for old in _first_lines(match.item, book, Action.ANSWERED):
             known = old.facts
             common = known & facts
             if any("/" in term for term in common) or (
@@ -106,16 +116,11 @@ def _question_for(line: Line, book: Book) -> Item | None:
     if not (line.link or line.file or polar) and (line.idle or not line.words):
         return None
     if parent := book.parent(line):
-        asked = [item for item in book.citing(parent, Kind.QUESTION) if parent.seq in item.asked]
+        asked = _asked_in(parent, book)
         return asked[0] if asked and parent.author != line.author else None
     for distance, old in enumerate(book.before(line, 6, timedelta(hours=3))):
-        for item in book.citing(old, Kind.QUESTION):
-            if (
-                old.seq in item.asked
-                and old.author != line.author
-                and _waiting(item)
-                and _fits(line, old, distance, polar, book)
-            ):
+        for item in _asked_in(old, book):
+            if old.author != line.author and _waiting(item) and _fits(line, old, distance, polar, book):
                 return item
     if line.has(cues.DECIDING) or line.has(cues.POLICY) or re.search("问过|问了|确认了|答复|回复", line.plain):
         matches = book.search(Kind.QUESTION, line.terms, line.time)

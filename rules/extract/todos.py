@@ -23,7 +23,7 @@ _COPY = 0.6
 def hear_response(line: Line, book: Book) -> bool:
     """Records an acceptance, a refusal or a volunteer. True if the line was one."""
     for asking in _asking_lines(line, book):
-        made = [item for item in book.made_from(asking, Kind.TODO) if item.status is Status.OPEN]
+        made = [item for item in book.citing(asking, Kind.TODO, Action.CREATED) if item.status is Status.OPEN]
         mine = [item for item in made if item.owner == line.author]
         if mine:
             return _respond(line, mine, book)
@@ -144,7 +144,7 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     addressed = line.author in request.actor.members
     if request.actor.role is Role.ANYBODY:
         return _steps_forward(line)
-    if any(asking.seq in item.answers for item in book.citing(asking, Kind.QUESTION)) and not request.due:
+    if book.citing(asking, Kind.QUESTION, Action.ANSWERED) and not request.due:
         return False  # advice, and thanks for it
     if request.actor.role is Role.NAMED:  # asking how is a way of accepting
         return addressed and (_accepts(line) or (direct and not (_refuses(line) or asking.joking or line.idle)))
@@ -176,7 +176,7 @@ def _assign(text: str, owner: int | None, due: Due | None, line: Line, sources: 
         item = book.record(item, Action.REASSIGNED, line, owner=owner)
     if due and moves(item, due):
         book.record(item, Action.DUE_MOVED, line, due=due)
-    elif line.seq not in item.evidence:
+    elif not book.cites(item, line):
         book.record(item, Action.NOTED, line)
 
 

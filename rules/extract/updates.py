@@ -84,7 +84,7 @@ class _Changes(Listener):
             return False
         explicit = cues.HANDING_OVER.search(clause.plain)
         item = self._about(clause, near if len(clause.things) <= 1 else (), focus=len(clause.things) == 0)
-        if item is None or item.owner == heir or for_everybody(item, self.book) or self.line.seq in item.evidence:
+        if item is None or item.owner == heir or for_everybody(item, self.book) or self.book.cites(item, self.line):
             return False
         own = self.book.parser.terms(item.text)
         if len(clause.things - own) > (4 if explicit else 1) and not (explicit and len(clause.terms & own) > 1):

@@ -61,7 +61,7 @@ NOT_WORK = listed("""
 """A clause led by one of these is no task."""
 
 COMPLEMENTS = listed("""
-完 好 掉 上来 上去 进去 下去 上 下 下来 出 出来 出去 起来 过 过来 过去 回来 到 到位 齐 清 清楚 完毕 完成 妥 住 通 走
+完 好 成 掉 上来 上去 进去 下去 上 下 下来 出 出来 出去 起来 过 过来 过去 回来 到 到位 齐 清 清楚 完毕 完成 妥 住 通 走
 """)
 """After a verb, they give its result or direction."""
 
