@@ -1,9 +1,69 @@
 """The entry point that the answering path calls."""
 
+import re
+
 from bot.answers.request import Reply, Request
+from bot.capture import pastes, quotes, receipt
 from bot.runs import Run
+from rules.extract.talk import without_media
+from rules.members import Roster
+from rules.messages import Message, Quote
+from rules.own import is_own_post
+from rules.script import plain
+from rules.told.quotes import Attribution, read_attribution
+from rules.told.statements import asks, is_statement
+from storage import members, told
+
+_HANDING_OVER = re.compile(
+    r"(?:请|麻烦)?(?:帮我|帮忙)?把?(?:这[条个句]话?)?(?:记录?|存|收录?|备忘)一?下?来?(?:这[条个句]话?)?(?:[\s,:。!]{1,3}|$)"
+)
 
 
 def handle(run: Run, request: Request) -> Reply | None:
-    """None if the request is not of this kind."""
-    return None
+    """None if the request wants an answer, or is no message of the group's."""
+    message = request.message
+    if message is None or request.attachment:
+        return None
+    quote = _members_words(message.quote)
+    remark = _remark(request.text) if quote else request.text
+    pasted = quote.text if quote and not remark else request.text
+    if pastes.is_paste(pasted):
+        return receipt.says(receipt.PAUSED) if run.group.paused else pastes.store(run, request, pasted)
+    with run.app.db.read() as session:
+        roster = members.roster(session, run.group)
+    given = read_attribution(remark, roster, request.asker, request.now) if remark else Attribution()
+    if quote and given and not asks(quote.text):
+        if run.group.paused:
+            return receipt.says(receipt.PAUSED)
+        return quotes.record(run, request, message, quote, given, roster)
+    if not run.group.paused and (reply := quotes.resume(run, request, message, roster)):
+        return reply
+    return _statement(run, request, message, roster)
+
+
+def _members_words(quote: Quote | None) -> Quote | None:
+    """The quote, unless it is of our own words, or of a picture."""
+    if quote is None or is_own_post(quote.text) or quote.text.startswith((quotes.QUESTION, *receipt.OPENINGS)):
+        return None
+    return quote if without_media(quote.text).strip() or "//" in quote.text else None
+
+
+def _remark(text: str) -> str:
+    """What comes with a quote, beyond 记一下."""
+    opening = _HANDING_OVER.match(plain(text))
+    return text[opening.end() :] if opening else text
+
+
+def _statement(run: Run, request: Request, message: Message, roster: Roster) -> Reply | None:
+    config = run.group.config
+    keywords = (plain(word) for words in config.routes.values() for word in words)
+    if any(word in plain(request.text) for word in keywords):
+        return None
+    if not is_statement(request.text, roster, config.glossary, request.now):
+        return None
+    if run.group.paused:
+        return receipt.says(receipt.PAUSED)
+    with run.app.db.write() as session:
+        told.make_talk(session, run.group, message.seq, request.text)
+    receipt.read(run, request)
+    return receipt.receipt(run, request, message)
