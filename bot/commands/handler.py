@@ -134,6 +134,7 @@ def _carry_out(turn: Turn, commands: Sequence[Command]) -> Reply:
                 lines.append(Line("还有一处没说清楚，没有改，请稍后单独再说一次。"))
             else:
                 asked = stop
+    lines = _each_todo_once(lines)
     if turn.effects != Effects():
         regrets.remember(turn)
         lines += [] if turn.effects.faulted or turn.effects.switched else [Line(UNDO_HINT)]
@@ -142,6 +143,19 @@ def _carry_out(turn: Turn, commands: Sequence[Command]) -> Reply:
         shared.put(turn.session, turn.key("command-question"), value, group_id=turn.group.id, expires=expires)
         lines += asked.lines
     return replace(_reply(lines), status="not_found" if unknown else "ok")
+
+
+def _each_todo_once(lines: Sequence[Line]) -> list[Line]:
+    """A todo that is changed twice running is shown as it ends up, above both changes."""
+    merged: list[Line] = []
+    last = None
+    for line in lines:
+        if last is not None and line.item == merged[last].item:
+            merged[last] = line
+            continue
+        last = len(merged) if line.item else last
+        merged.append(line)
+    return merged
 
 
 def _reply(lines: Sequence[Line]) -> Reply:

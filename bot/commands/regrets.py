@@ -32,7 +32,7 @@ def undo(turn: Turn, command: Command) -> list[Line]:
     for number in command.numbers:
         if {key for key, _ in effects.steps} != {Key(Kind.TODO, number)}:
             raise EditError(f"“撤销”只还原你的上一条命令。要改 #{number}，可以说“取消 {number}”或“{number} 还没做完”。")
-    lines = [line for key, step_id in reversed(effects.steps) for line in _take_back(turn, key, step_id)]
+    lines = [line for key, step_id in effects.steps for line in _take_back(turn, key, step_id)]
     lines += reminders.take_back(turn, effects.reminder_added, effects.reminders_removed)
     if effects.omitted:
         hiding.unhide(turn.session, turn.group, effects.omitted)

@@ -59,7 +59,7 @@ def _post(row: ReminderRow, group: Group, roster: Roster, now: datetime) -> Post
     then = group.local(row.next_at)
     remarks = [
         f"{roster.name(row.creator)}设的" if row.people != [row.creator] else "",
-        f"原定 {wording.span(then, then, now.date())}，晚发了" if now - then > LATE else "",
+        f"原定 {wording.span(then, then, now.date())}，现在补发" if now - then > LATE else "",
         f"不再需要可@我说“取消提醒 {row.number}”" if row.repeat else "",
     ]
     # A line calls one member, so several people get a line each.

@@ -71,8 +71,12 @@ def read_wish(sentence: str, answer: str, roster: Roster, speaker: Member, now: 
     before = sentence[: verb.start()] if verb else ""
     people, after = _addressees(sentence[verb.end() if verb else 0 :], roster, speaker)
     if timing := _timing(before, now, hours, after):
-        before = before if ahead else before[: timing.start] + before[timing.end :]
-    elif "每" not in before and (timing := _timing(after, now, hours)) and timing.start == 0 and not ahead:
+        # On the day itself, 明天三点开会 would mislead.
+        dated = f"{timing.first.month}月{timing.first.day}日 {timing.first:%H:%M} " if ahead else ""
+        before = before[: timing.start] + dated + before[timing.end :]
+    elif before.startswith("每"):
+        before = ""
+    elif (timing := _timing(after, now, hours)) and timing.start == 0 and not ahead:
         after = after[timing.end :]
     filler = _FILLER.search(plain(before))
     text = "，".join(filter(None, [before[: filler.start() if filler else None].strip(EDGES), after.strip(EDGES)]))
