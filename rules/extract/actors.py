@@ -46,6 +46,9 @@ def actors_of(line: Line, book: Book) -> Iterator[Actor]:
             called = last = call
         joining = False
         for clause in sentence:
+            if cues.ASSISTING.search(clause.plain):  # the task stays with the one who leads it
+                yield Actor(Role.OUTSIDER)
+                continue
             own = _subject(line, clause)
             if own and own.role is Role.NAMED:
                 called = Actor(Role.NAMED, tuple(dict.fromkeys((*called.members, *own.members)))) if joining else own

@@ -108,7 +108,7 @@ class _Draft:
         if phrases.topic_of(clause):
             return False
         if clause.deadline:
-            return self.due is None or self.due.day == clause.deadline.day
+            return self.due is None or (self.due.day == clause.deadline.day and "B" not in clause.shape)
         return first.lead is None or "B" not in clause.shape
 
     def request(self, line: Line, book: Book) -> Request | None:

@@ -42,6 +42,7 @@ RULE = any_of("""
 """)
 """A standing rule is a decision, not a task."""
 ALSO = any_of("另外 还有 顺便 同时 也 再把")
+ASSISTING = any_of("(?:配合|协助|协办|支援|打下手)(?:一?下)?$")
 JUSTIFYING = any_of("^(?:不然|否则|要不然|免得|以免|因为|省得) ^.{0,4}好(?:往下|接着|安排)")
 WAITING = any_of(r"等(?![下会等级保于])[^\s,;。]{2,16}?(?:[了好完]?(?:之后|以后|后)|了|(?=[我你]?[再就]))")
 LIMIT = any_of("截止 期限 时间 deadline ddl 为止 之前 以前 内 前 限")

@@ -145,3 +145,12 @@ def test_a_shared_name_is_resolved_only_by_the_platforms_mention():
 )
 def test_a_joke_or_an_order_to_the_bot_makes_nothing(lines):
     assert items(chat(*lines)) == []
+
+
+def test_the_task_goes_to_the_one_who_leads_and_not_to_the_one_who_assists():
+    assert todos("周岚: 请@马骁 牵头，@李梅 配合，于6月10日前完成制度修订") == [("完成制度修订", "马骁", "2026-06-10")]
+
+
+def test_voice_typed_text_can_hold_two_tasks():
+    made = todos("周岚: 老陈你明天上午把回单打出来然后明天下午把发票寄出去")
+    assert made == [("打出回单", "陈涛", "2026-06-03"), ("寄出发票", "陈涛", "2026-06-03")]
