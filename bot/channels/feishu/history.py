@@ -52,7 +52,7 @@ def ask_for(app: App, session: Session, group: Group, missed_since: datetime | N
         earliest = now - timedelta(days=days)
         start = max(missed_since or earliest, earliest)
         span = Span(start=int(start.timestamp()), end=int(now.timestamp()), missed=missed_since is not None)
-        occasion = f"{(missed_since or now).timestamp():.0f}"
+        occasion = f"missed:{missed_since.timestamp():.0f}" if missed_since else f"joined:{span.end}"
         chats.add_job(app, session, group, HISTORY_JOB, occasion, span.model_dump())
 
 

@@ -68,7 +68,7 @@ def test_no_secret_reaches_the_log_an_error_or_the_database(bot, feishu, clock, 
     }
     queue_post(bot.app, "开会了", feishu.robot("robot-key-1", "SECrobot"))
     bot.deliver(feishu.say("ou_zhou", "@_user_1 待办", at=[BOT]))
-    refusal = bot.http.post("/feishu/events", **sealed(feishu.say("ou_zhou", "早", create_time="?"))).text
+    refusal = bot.http.post("/feishu/events", **sealed(feishu.say("ou_zhou", "早", chat="oc_2", message_id="?"))).text
     for _ in range(3):
         wake(bot.app)
         clock.advance(minutes=1)

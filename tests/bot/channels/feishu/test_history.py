@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot import intake
 from bot.channels.feishu import outages
 from bot.delivery import alerts
 from bot.service.worker import Worker
@@ -86,8 +87,6 @@ def test_a_broken_backfill_goes_on_from_the_page_that_it_had_reached(bot, feishu
         feishu.failing["history"] = [None, None, Response("busy", 502)]
         wake(bot.app)
     else:
-        from bot import intake
-
         real = intake.import_messages
 
         def dying(*arguments):
