@@ -8,7 +8,7 @@ from rules.script import plain
 from rules.tokens import tokens
 
 _COMMON = 25
-"""A token in more messages than this tells none of them apart."""
+"""A token in more messages or items than this tells none of them apart."""
 _LEAST_SHARED = 2
 _LEAST_SHARE = 0.25
 
@@ -19,10 +19,11 @@ def recalled(texts: Iterable[str], wordings: Mapping[Key, str], limit: int) -> l
     for index, text in enumerate(texts):
         for token in set(tokens(plain(text))):
             holders[token].append(index)
+    worded = {key: set(tokens(plain(wording))) for key, wording in wordings.items()}
+    uses = Counter(token for wanted in worded.values() for token in wanted)
     shares = {}
-    for key, wording in wordings.items():
-        wanted = set(tokens(plain(wording)))
-        telling = (found for token in wanted if len(found := holders.get(token, ())) <= _COMMON)
+    for key, wanted in worded.items():
+        telling = (holders[token] for token in wanted if max(uses[token], len(holders[token])) <= _COMMON)
         shared = max(Counter(index for found in telling for index in found).values(), default=0)
         if shared >= _LEAST_SHARED and (shared / len(wanted) >= _LEAST_SHARE or shared >= 2 * _LEAST_SHARED):
             shares[key] = shared / len(wanted)

@@ -7,7 +7,7 @@ with each number counted as one, since #162 is rightly longer than #27.
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import product
+from itertools import cycle, product
 
 from bot.groups.config import GroupConfig
 from bot.minutes.replay import day_by_day
@@ -19,9 +19,8 @@ from tests.fakes.model import FakeModel
 from tests.support import MEMBERS
 
 DAYS = 60
-_PLACES = re.findall("..", "苏州宁波佛山青岛厦门合肥洛阳绵阳柳州赣州潍坊唐山包头襄阳遵义")
-_THINGS = re.findall("...", "报价单合同稿验收单排期表样品册对账单标书稿巡检表培训课回访表预算表结算单")
-_SUBJECTS = [place + thing for thing, place in product(_THINGS, _PLACES)]
+_CLIENTS = map("".join, product("恒瑞宏泰嘉盛华鑫中凯远博德联创", "达源丰通茂海阳利和信成美"))
+_SUBJECTS = [client + thing for client, thing in zip(_CLIENTS, cycle(["报价单", "合同稿", "排期表"]))]
 
 
 @dataclass(frozen=True)
