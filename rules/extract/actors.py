@@ -45,8 +45,9 @@ def actors_of(line: Line, book: Book) -> Iterator[Actor]:
         ):
             called = last = call
         joining = False
-        for clause in sentence:
-            if cues.ASSISTING.search(clause.plain):  # the task stays with the one who leads it
+        for clause, following in zip(sentence, [*sentence[1:], sentence[-1]], strict=True):
+            role = following if clause.shape == "N" else clause  # a space follows an @name
+            if cues.ASSISTING.search(role.plain):  # the task stays with the one who leads it
                 yield Actor(Role.OUTSIDER)
                 continue
             own = _subject(line, clause)
