@@ -15,7 +15,7 @@ RoomArgument = Annotated[str, typer.Argument(metavar="ROOM", help="The room's id
 
 @subcommands.command("rooms")
 def list_rooms() -> None:
-    """List the rooms that the archive has shown: id, name, last active day, and whether each is stored."""
+    """List the rooms that the archive has shown: id, name, time of the last message, and whether each is stored."""
     from bot.channels.wecom.archive import rooms
 
     with opened() as app:

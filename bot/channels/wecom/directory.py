@@ -72,7 +72,7 @@ def look_up(app: App, ids: Collection[str], max_age: timedelta = _KEPT) -> dict[
 
 def _plain_ids(app: App, ids: list[str]) -> dict[str, str]:
     """A bot that no super administrator created is given encrypted ids. Plain ones are just left out of the answer."""
-    plain = {}
+    plain: dict[str, str] = {}
     for chunk in chunks(ids, 1000):
         result = api.as_app(app).call("batch/openuserid_to_userid", {"open_userid_list": chunk})
         plain |= {pair["open_userid"]: pair["userid"] for pair in result.get("userid_list") or ()}

@@ -66,7 +66,9 @@ def _name(session: Session, group: Group, people: dict[str, Person]) -> None:
             roster.identify(person.name, person.id, person.department)
 
 
-def _mark_leavers(app: App, session: Session, group: Group, people: dict[str, Person], present: set[str] | None) -> None:
+def _mark_leavers(
+    app: App, session: Session, group: Group, people: dict[str, Person], present: set[str] | None
+) -> None:
     """Only those whom WeCom showed as gone are brought back, so an administrator's `left = true` stands."""
     key = f"wecom:members:{group.id}"
     before = shared.get(session, key, app.clock()) or {"seen": [], "gone": []}

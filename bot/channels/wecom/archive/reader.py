@@ -134,7 +134,9 @@ class Reader:
             status.note(self._app, status.ARCHIVE)
             return
         status.note(self._app, status.ARCHIVE, "No record for 6 working hours. Check the archive's 开启范围 and term.")
-        text = f"会话存档从{self._moment(at.heard)}起没有任何新消息。\n如果群里有人说过话，请检查存档的开启范围和有效期。"
+        text = (
+            f"会话存档从{self._moment(at.heard)}起没有任何新消息。\n如果群里有人说过话，请检查存档的开启范围和有效期。"
+        )
         self._tell("silent", text)
 
     def _fail(self, at: Cursor, error: DeliveryError) -> None:

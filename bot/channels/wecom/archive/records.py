@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -66,7 +66,8 @@ def _from_robot(record: Mapping[str, Any]) -> bool:
 
 def store(app: App, session: Session, batch: Batch) -> int:
     """Returns how many records of enabled rooms were malformed."""
-    rooms.note_seen(app, session, {room: _day(app, said[-1]) for room, said in batch.said.items()})
+    zone = ZoneInfo(app.settings.timezone)
+    rooms.note_seen(app, session, {room: said[-1].time.astimezone(zone) for room, said in batch.said.items()})
     for room, said in sorted(batch.said.items()):
         talk = []
         for message in said:
@@ -78,10 +79,6 @@ def store(app: App, session: Session, batch: Batch) -> int:
             group = groups.ensure(app, session, group_id)
             intake.receive_in(app, session, group, ARCHIVE, [_arrival(app, session, group, one) for one in talk])
     return sum(count for room, count in batch.unreadable.items() if stored_groups.linked(session, ARCHIVE.name, room))
-
-
-def _day(app: App, message: Incoming) -> date:
-    return message.time.astimezone(ZoneInfo(app.settings.timezone)).date()
 
 
 def _named(message: Incoming, people: Mapping[str, Person]) -> Incoming:

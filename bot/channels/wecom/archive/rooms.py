@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 
 from bot import groups
 from bot.app import App
@@ -29,20 +29,19 @@ class Room:
     id: str
     name: str | None
     active: str | None
-    """The date of its latest message."""
+    """The local time of its latest message, by which a room without a name can be told."""
     group_id: str | None
     """None while it is not stored."""
     has_bot: bool
 
 
-def note_seen(app: App, session: Session, days: Mapping[str, date]) -> None:
-    """Of a room that is not enabled, only its id, its name and this date are kept."""
+def note_seen(app: App, session: Session, latest: Mapping[str, datetime]) -> None:
+    """Of a room that is not enabled, only its id, its name and this time are kept."""
     now = app.clock()
-    for room, day in days.items():
-        if shared.get(session, _SEEN + room, now) != (value := {"day": day.isoformat()}):
-            shared.put(session, _SEEN + room, value, expires=now + _KEPT)
-            job = jobs.NewJob(f"{NAME_JOB}:{room}:{day:%G-%V}", NAME_JOB, DIGESTS, {"room": room}, queue=QUEUE)
-            jobs.add(session, job, now)
+    for room, time in latest.items():
+        shared.put(session, _SEEN + room, {"time": f"{time:%Y-%m-%d %H:%M}"}, expires=now + _KEPT)
+        weekly = jobs.NewJob(f"{NAME_JOB}:{room}:{time:%G-%V}", NAME_JOB, DIGESTS, {"room": room}, queue=QUEUE)
+        jobs.add(session, weekly, now)
 
 
 def fetch_name(app: App, job: Job) -> None:
@@ -87,7 +86,7 @@ def listed(app: App) -> list[Room]:
         Room(
             id=room,
             name=names.get(room, {}).get("name"),
-            active=seen.get(room, {}).get("day"),
+            active=seen.get(room, {}).get("time"),
             group_id=enabled.get(room),
             has_bot=enabled.get(room) in with_bot,
         )
