@@ -19,7 +19,7 @@ def names(session: Session, *, lock: bool = False) -> list[str]:
 
 
 def named(session: Session, name: str, *, lock: bool = False) -> AdministratorRow | None:
-    query = select(AdministratorRow).where(name == _NAME)
+    query = select(AdministratorRow).where(col(AdministratorRow.name) == name)
     return session.scalar(query.with_for_update() if lock else query)
 
 
@@ -31,14 +31,14 @@ def add(session: Session, name: str, password_hash: str) -> bool:
 
 def set_password(session: Session, name: str, password_hash: str) -> bool:
     """It signs the administrator out everywhere. False if there is nobody of that name."""
-    statement = update(AdministratorRow).where(name == _NAME).values(password_hash=password_hash)
+    statement = update(AdministratorRow).where(col(AdministratorRow.name) == name).values(password_hash=password_hash)
     changed = session.connection().scalar(statement.returning(col(AdministratorRow.id)))
     session.connection().execute(delete(SignInRow).where(col(SignInRow.administrator_id) == changed))
     return changed is not None
 
 
 def remove(session: Session, name: str) -> None:
-    session.connection().execute(delete(AdministratorRow).where(name == _NAME))
+    session.connection().execute(delete(AdministratorRow).where(col(AdministratorRow.name) == name))
 
 
 def sign_in(session: Session, administrator_id: int, token_hash: str, now: datetime, expires: datetime) -> None:

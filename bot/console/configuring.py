@@ -40,12 +40,18 @@ def save(app: App, group: Group, changes: Values) -> None:
     try:
         groups.configure(app, group.id, GroupConfig.model_validate(group.config.stored() | changes))
     except ValidationError as error:
-        place = error.errors()[0]["loc"]
-        precise = place and place[-1] in ("target", "release_after_minutes")
-        fault = _FAULTS.get(str(place[-1 if precise else 0])) if place else "这个账号已经属于另一位成员。"
-        raise SettingError(fault or "填写的内容有误。") from None
+        raise SettingError(_fault(error)) from None
     except UserError as error:
         raise SettingError(f"发送位置不能用，请检查类型和地址。（{error}）") from None
+
+
+def _fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if "same id" in first["msg"]:
+        return "这个账号已经属于另一位成员。"
+    place = [str(part) for part in first["loc"]]
+    names = [name for name in place if name in ("target", "release_after_minutes")] + place
+    return next((_FAULTS[name] for name in names if name in _FAULTS), "填写的内容有误。")
 
 
 def general(config: GroupConfig, form: Form) -> Values:
@@ -99,7 +105,7 @@ def member(config: GroupConfig, form: Form, old: Member | None, old_ids: list[st
     aliases, ids = _words(form["aliases"]), _words(form["ids"])
     if old and old.name != form["name"] and old.name not in aliases:
         aliases.append(old.name)  # it is how the roster knows that this is the same person
-    new = {"name": form["name"], "department": form["department"][:128] or None, "aliases": aliases, "id": ids}
+    new: Values = {"name": form["name"], "department": form["department"][:128] or None, "aliases": aliases, "id": ids}
     new |= {"admin": bool(form["admin"]), "left": bool(form["left"])}
     place = _place(config, old, old_ids) if old else None
     if not ids and any(entry["name"] == new["name"] for index, entry in enumerate(entries) if index != place):

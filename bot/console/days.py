@@ -34,9 +34,8 @@ def corrected(app: App, session: Session, group: Group, period: Period) -> tuple
     """As the period ended, but for what members have since rejected or reworded. It reads nothing new."""
     minutes = view(session, group, period, model_named=app.model is not None)
     present = ledger.items(session, group, [item.key for item in minutes.items])
-    kept = [
-        _reworded(item, present[item.key]) for item in minutes.items if present[item.key].status is not Status.WITHDRAWN
-    ]
+    pairs = [(item, present.get(item.key, item)) for item in minutes.items]
+    kept = [_reworded(item, latest) for item, latest in pairs if latest.status is not Status.WITHDRAWN]
     minutes = replace(minutes, items=kept)
     return minutes, compose(minutes)
 

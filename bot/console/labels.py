@@ -20,14 +20,28 @@ ACTIONS = {
 }
 ORIGINS = {Origin.RULES: "规则识别", Origin.MODEL: "模型识别", Origin.MEMBER: "手动修改"}
 MODES = {"rules": "规则模式", "model": "模型"}
-RUNS = {"minutes": "纪要", "answer": "问答", "todos": "待办", "reminder": "提醒", "contract": "合同"}
+RUNS = {"minutes": "纪要", "answer": "问答", "todos": "待办", "reminders": "提醒", "weekly": "周报"}
 VERDICTS = {"right": "准确", "wrong": "有误", "withdrawn": "已撤回"}
-JOBS = {"send": "发送消息", "minutes": "定时纪要", "answer": "回答提问", "private": "回答私聊", "release": "发布纪要"}
+JOBS = {
+    "minutes": "定时纪要",
+    "release": "发布纪要",
+    "answer": "回答提问",
+    "private": "回答私聊",
+    "deadlines": "到期提醒",
+    "weekly": "周报",
+    "paste": "整理粘贴的记录",
+    "console-read": "整理消息",
+}
 DESTINATIONS = {
     "wecom-webhook": "企业微信群 Webhook",
     "feishu-webhook": "飞书群 Webhook",
     "dingtalk-webhook": "钉钉群 Webhook",
+    "wecom-bot": "企业微信智能机器人",
+    "wecom-app": "企业微信私聊",
+    "feishu-chat": "飞书群",
+    "feishu-private": "飞书私聊",
 }
+"""The kinds that the settings page offers. Those that reply to a single message are left out."""
 NOTICES = {
     "saved": "已保存。",
     "added": "已添加。",

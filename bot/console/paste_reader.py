@@ -70,7 +70,9 @@ def _preview(app: App, paste: Paste, data: bytes) -> Result:
         sources=sources,
         title=chat.title,
         messages=count,
-        assumptions={assumption.missing: assumption.chinese for assumption in chat.assumptions},
+        assumptions=[made.chinese for made in chat.assumptions],
+        # An assumption that can be overridden names the command line's option for it.
+        guessed=[part for part in ("year", "date") if any(f"--{part}" in made.english for made in chat.assumptions)],
         problems=[problem.chinese for problem in chat.problems[:MAX_PROBLEMS]],
         more_problems=max(0, len(chat.problems) - MAX_PROBLEMS),
     )

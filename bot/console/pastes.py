@@ -55,8 +55,9 @@ class Result(BaseModel):
     """By section and line."""
     title: str | None
     messages: int
-    assumptions: dict[str, str]
-    """By what was missing."""
+    assumptions: list[str]
+    guessed: list[str]
+    """Which of "year" and "date" the user can set instead."""
     problems: list[str]
     more_problems: int
 

@@ -25,7 +25,7 @@ def show(visit: InGroup) -> Response:
 
 def _page(visit: GroupVisit, error: str | None = None, section: str | None = None) -> Response:
     config = visit.group.config
-    kinds = [kind for kind, sender in senders(visit.app).items() if sender.configured]
+    usable = {kind for kind, sender in senders(visit.app).items() if sender.configured}
     with visit.app.db.read() as session:
         roster = members.roster(session, visit.group)
     return visit.page(
@@ -37,7 +37,7 @@ def _page(visit: GroupVisit, error: str | None = None, section: str | None = Non
         roster=roster,
         uses=configuring.USES,
         destinations=[(use, known) for use in configuring.USES for known in configuring.used_for(config, use)],
-        kinds=[(kind, labels.DESTINATIONS.get(kind, kind)) for kind in kinds],
+        kinds=[(kind, name) for kind, name in labels.DESTINATIONS.items() if kind in usable],
         sharing=console_settings(visit.app),
     )
 

@@ -18,7 +18,7 @@ async function showSources(link) {
   const part = await fetchPart(link.href, "[data-fragment]");
   if (wanted !== link) return true;
   if (!part) return false;
-  const pane = visiblePane();
+  const pane = link.closest(".split") && visiblePane();
   (pane ?? one("#sheet > div")).replaceChildren(part);
   if (pane) {
     one("[data-sources][aria-current]")?.removeAttribute("aria-current");
@@ -126,6 +126,8 @@ async function poll() {
   setTimeout(poll, POLL_MILLISECONDS);
 }
 
+const tab = one(".tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
 if (one("[data-drop]")) acceptDrops(one("[data-drop]"));
 if (one("[data-poll]")) setTimeout(poll, POLL_MILLISECONDS / 2);
 if (visiblePane() && one(".split [data-sources]")) showSources(one(".split [data-sources]")).catch(() => {});
