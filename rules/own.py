@@ -10,13 +10,20 @@ _MARKS = re.compile(
     | \ ·\ \d{1,2}月\d{1,2}日.{0,24}\ (?:纪要|周报|待办提醒)\W{0,4}(?:\d{1,3}/\d{1,3}\W{0,4})?$   # a title
     | ^(?:·\ |【[^】\n]{1,20}】)[#＃]\d{1,9}\ \S              # a todo's line
     | ^\W{0,4}定时提醒\ ·\ \S | ^·\ 提醒\d{1,9}\ ·\            # a member's reminder, sent or listed
-    | ^[#＃]\d{1,9}“ | ^已(?:撤销你的上一条命令|暂停.{2,6}。.{0,60}说“恢复|恢复记录。暂停期间)   # a reply to a command
-    | ^可以这样.{1,2}我：\s | [？。]\W{0,2}我回复.{1,30}即可
-    | 可以说“(?:\d{1,9}\ 转给某人|记一下\ |明早九点提醒我|我的提醒”|暂停提醒”|取消\ \d) | 比如“明早九点提醒我
+    | ^[#＃]\d{1,9}“ | ^可以这样@我：$ | [？。]@我回复.{1,30}即可     # a refusal, the help, a question back
+    | ^已(?:撤销你的上一条命令：|暂停.{2,6}。.{0,60}说“恢复|恢复记录。暂停期间)
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_SUGGESTION = re.compile("(?:可以说|比如)“([^”\\n]{1,30})”")
 
 
 def is_own_post(text: str) -> bool:
-    return UNDO_HINT in text or _MARKS.search(text) is not None
+    if UNDO_HINT in text or _MARKS.search(text):
+        return True
+    suggestion = _SUGGESTION.search(text)  # most other replies end by saying which command to use
+    if suggestion is None:
+        return False
+    from rules.commands import looks_like_command  # its patterns are slow to compile, and seldom needed here
+
+    return looks_like_command(suggestion[1])

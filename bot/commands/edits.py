@@ -15,6 +15,7 @@ from storage import groups, ledger, members
 from storage.database import Session
 
 MAX_TEXT = 300
+TOO_LONG = f"内容太长了，请精简到{MAX_TEXT}字以内。"
 ACTIONS = {
     Kind.TODO: (
         Action.REWORDED,
@@ -284,5 +285,5 @@ def _wording(text: str) -> str:
     if not line:
         raise EditError("内容不能为空。")
     if len(line) > MAX_TEXT:
-        raise EditError(f"内容太长了，请精简到{MAX_TEXT}字以内。")
+        raise EditError(TOO_LONG)
     return line

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.commands.edits import EditError, NotAllowedError
+from bot.commands.edits import MAX_TEXT, TOO_LONG, EditError, NotAllowedError
 from bot.commands.turn import NoCommand, Turn
 from bot.delivery.post import Line
 from bot.minutes import wording
@@ -43,10 +43,14 @@ def _notes(turn: Turn, command: Command) -> list[Note]:
     lines = note_lines(command.value)
     if len(lines) > MAX_LINES:
         raise EditError(f"一次最多记{MAX_LINES}条，请分几次发给我。")
+    if any(len(line) > MAX_TEXT for line in lines):
+        raise EditError(TOO_LONG)
     notes = [read_note(line, command.subject, turn.roster, turn.asker, turn.now) for line in lines]
     if len(notes) > 1 or (notes and notes[0].text) or not turn.quoted or is_own_post(turn.quoted):
         return notes
     # The quoted words are the matter, and 我 and 明天 in them are their speaker's.
+    if len(turn.quoted) > MAX_TEXT:
+        raise EditError(TOO_LONG)
     source = turn.replied_to
     speaker = turn.roster.get(source.author) if source else None
     label = command.subject or ("待办" if notes else "")

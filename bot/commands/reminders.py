@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bot.commands.edits import MAX_TEXT, EditError, NotAllowedError
+from bot.commands.edits import MAX_TEXT, TOO_LONG, EditError, NotAllowedError
 from bot.commands.turn import AskBack, Turn
 from bot.delivery.post import Line
 from bot.delivery.senders import senders
@@ -27,7 +27,7 @@ def add(turn: Turn, command: Command) -> list[Line]:
     if not text:
         raise EditError("要提醒什么事？请连同时间再说一次，比如“明早九点提醒我交周报”。")
     if len(text) > MAX_TEXT:
-        raise EditError(f"内容太长了，请精简到{MAX_TEXT}字以内。")
+        raise EditError(TOO_LONG)
     if wish.first is None or wish.first <= turn.now:
         raise AskBack(Question(command, Want.TIMING), Line(_asking_when(command, wish)))
     people = list(dict.fromkeys(turn.one_of(namesakes, command).id for namesakes in wish.people))

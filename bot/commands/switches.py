@@ -13,7 +13,7 @@ _SETTINGS = {
 }
 _NAMES = {Switch.ALL: "记录", Switch.REMINDERS: "待办到期提醒", Switch.MINUTES: "定时纪要", Switch.WEEKLY: "周报"}
 _WHEN_OFF = {
-    Switch.ALL: "从现在起的聊天我不记录，也不主动发纪要和提醒，@我仍会回答。说“恢复”继续。",
+    Switch.ALL: "从现在起的聊天我不记录，也不主动发纪要和提醒，@我仍会回答，直到有人说“恢复”。",
     Switch.REMINDERS: "大家自己设的定时提醒不受影响。说“恢复提醒”重新开启。",
     Switch.MINUTES: "周报也随之停发。聊天照常记录，随时可以@我要纪要。说“恢复纪要”重新开启。",
     Switch.WEEKLY: "说“恢复周报”重新开启。",

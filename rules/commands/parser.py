@@ -6,7 +6,7 @@ from datetime import datetime
 from rules.commands.command import Command, Switch, Verb
 from rules.commands.reminders import REMINDS
 from rules.commands.todos import numbers, todo_commands
-from rules.commands.words import ASKS, bare, forms, part
+from rules.commands.words import ASKS, NUMERAL, bare, forms, part
 from rules.script import plain
 from rules.times import find_times
 
@@ -29,7 +29,9 @@ _SWITCHES = {
     "周报": Switch.WEEKLY,
 }
 _DROP = "(?:取消掉?|删除|删掉|去掉|撤销|删)"
-_WRONG = "你?(?:这个?|[说答记写]的|回答|答案|纪要)?(?:不对|不正确|不准确?|有误|错了|[答说搞弄记写]错了|答非所问)"
+_WRONG = (
+    "你?(?:这个?|[说答记写]的|回答|答案|纪要)?(?:不对|不正确|不准确?|有误|错了|不对不对|[答说搞弄记写]错了|答非所问)"
+)
 
 _NUMBERED = "(?P<s>[#第]?[0-9]{1,6}[号条]?)"
 _FIXED = [
@@ -48,7 +50,7 @@ _FIXED = [
     *forms(Verb.OMIT, f"{_THAT},? ?(?:别|不要|不用|不必|请勿|勿)(?:记录?|(?:记|写|放)[进入到]纪要里?){_THAT}"),
     *forms(
         Verb.PAUSE,
-        f"先?暂停|先?{_OFF}(?:一下)?{_WHAT}",
+        f"先?暂停(?:(?:{NUMERAL}|半)个?(?:分钟|小时|天|会儿?))?|先别记录|先?{_OFF}(?:一下)?{_WHAT}",
         f"把?{_WHAT}先?{_OFF}",
         "(?:以后)?(?:别|不要|不用)再?(?:发(?=[纪日周]))?(?P<s>催|纪要|日报|周报)",
     ),
@@ -78,16 +80,18 @@ _THEIR_TODOS = "(?:名下|手上|手头|手里)?的?(?:所有|全部)?的?(?:待
 _HAND_OVER = [
     re.compile(pattern + "(?:全部|全都|都|全|一起|统一){0,2}(?:转交?|移交|交接?)?给 ?(?P<v>[^,。]{1,20}?)[了吧]?")
     for pattern in (
-        f"(?P<s>[^,。]{{1,20}}?)(?:已经?|要)?(?:离职|调走|调岗|休假|请假|走|退群)了?[, ]{{0,2}}把?[他她]?(?:{_THEIR_TODOS}|的)?",
+        f"(?P<s>[^,。]{{1,20}}?)(?:已经?|要)?(?:离职|调走|调岗|休假|请假|走|退群)了?"
+        f"[, ]{{0,2}}把?[他她]?(?:{_THEIR_TODOS}|的)?",
         f"[把将]?(?P<s>[^,。#0-9这那]{{1,20}}?) ?{_THEIR_TODOS}",
     )
 ]
+_TAKE_OVER = re.compile(f"[让由]?(?P<v>[^,。]{{1,20}}?) ?来?接[手管] ?(?P<s>[^,。#0-9]{{1,20}}?) ?{_THEIR_TODOS}")
 _KIND = "(?P<s>待办|任务|todo|结论|决定|决议)"
 _NOTE = re.compile(
-    f"(?:(?:记录?|登记|备忘)一?下来?|记上|记住|记一笔|记着|记(?=[:\n]|$)|备忘(?=[: ]))"
+    f"(?:(?:记录?|登记|备忘)一?下来?|记上|记住|记一笔|记个事儿?|记着|记(?=[:\n]|$)|备忘(?=[: ]))"
     "(?:这[条个句](?:消息|话)?(?=$|[,: ]))?[,: ]{0,3}"
     f"(?:一?[个条]?{_KIND}(?=$|[,: \n]))?"
-    f"|(?:记录?|加|添加|新增|新建|创建|建)[成为]?一?[个条项]?{_KIND.replace('<s>', '<n>')}(?![的了])"
+    f"|(?:[给帮](?P<o>[^,。 ]{{1,12}}?) ?)??(?:记录?|加|添加|新增|新建|创建|建)[成为]?一?[个条项]?{_KIND.replace('<s>', '<n>')}(?![的了])"
     "|(?P<k>待办|结论):"
 )
 _NOTE_AFTER = re.compile(
@@ -97,7 +101,9 @@ _WANTS_MINUTES = re.compile(
     ".{0,12}(?:的|会议|群聊)(?:纪要|讨论|内容|聊天|要点|重点)|.{0,12}(?:聊|说|讨论)了些?(?:啥|什么)"
 )
 _LOOKS_BACK = re.compile("上次|上回|之前|当时|以前|刚才|昨天|前天")
-_ABOUT_REMINDING = re.compile("[没别不已]|[写拟编]|怎么|如何|翻译|润色")
+_ABOUT_REMINDING = re.compile(
+    "(?:[没已]|[别不](?!要?忘)|如何).{0,4}$|^(?:写|拟|编|起草|翻译|润色)[个一份条段下]|[的条句]$"
+)
 
 
 def looks_like_command(text: str) -> bool:
@@ -142,7 +148,8 @@ def _note(text: str, said: str) -> Command | None:
     if re.match("[了没吗]|的", said[match.end() :]) and ASKS.search(said):  # 记下来了吗
         return None
     kind = match["s"] or match["n"] or match["k"] or ""
-    return Command(Verb.NOTE, subject=kind, value=text[match.end() :].strip(" \n,，:：。"))
+    content = text[match.end() :].strip(" \n,，:：。")
+    return Command(Verb.NOTE, subject=kind, value=f"{part(text, match, 'o')} {content}".strip())
 
 
 def _note_after(text: str, said: str) -> Command | None:
@@ -154,7 +161,7 @@ def _note_after(text: str, said: str) -> Command | None:
 
 
 def _hand_over(text: str, said: str) -> list[Command]:
-    match = next(filter(None, (form.fullmatch(said) for form in _HAND_OVER)), None)
+    match = next(filter(None, (form.fullmatch(said) for form in (*_HAND_OVER, _TAKE_OVER))), None)
     if (
         match is None
         or ASKS.search(said)
@@ -163,7 +170,7 @@ def _hand_over(text: str, said: str) -> list[Command]:
     ):
         return []
     # 小马的待办给我 asks for a list.
-    if not re.search("[转交]给|交接给|[都全部]给(?!我)", said):
+    if not re.search("[转交]给|交接给|接[手管]|[都全部]给(?!我)", said):
         return []
     return [Command(Verb.HAND_OVER, subject=part(text, match, "s"), value=part(text, match, "v"))]
 
@@ -174,13 +181,13 @@ def _reminder(text: str, said: str) -> Command | None:
     if match is None:
         return None
     before, after = said[: match.start()], said[match.end() :]
-    if ASKS.search(before) or _ABOUT_REMINDING.search(before[-6:]) or re.search("(?:吗|没|没有|了吧)[?]?$", after):
+    if ASKS.search(before) or _ABOUT_REMINDING.search(before) or re.search("(?:吗|没|没有|了吧)[?]?$|^我?的", after):
         return None
     coming = [span for span in find_times(text, _ANY_DAY) if not _LOOKS_BACK.match(plain(span.text))]
     timed = "每" in before or any(span.start < match.start() for span in coming)
     if not timed:
         opens = (
-            re.fullmatch("(?:记得|到时候?|回头|待会儿?|等会儿?|一会儿|稍后|晚点|[设定加建]置?一?个)?", before)
+            re.fullmatch("(?:记得|别忘了|到时候?|回头|待会儿?|等会儿?|一会儿|稍后|晚点|[设定加建]置?一?个)?", before)
             and "提醒" in match[0]
         )
         recalls = (ASKS.search(after) or _LOOKS_BACK.search(after)) and not any(span.at for span in coming)

@@ -10,26 +10,29 @@ from rules.script import plain
 MAX_NUMBERS = 20
 
 _NOUN = "(?:待办事项|待办|任务|事项|todo|事情|事儿?|活儿?|工作)"
-_ONE = f"(?:(?:待办|任务|事项|todo|编号) ?)?(?:第 ?{NUMERAL} ?[条项号]|(?:# ?)?{NUMERAL}(?![0-9]) ?号?)"
+_ONE = f"(?:(?:待办|任务|事项|todo|编号) ?)?(?:第 ?{NUMERAL} ?[条项号]|第[0-9]{{2,6}}个|(?:# ?)?{NUMERAL}(?![0-9])(?: ?[号项])?)"
 _JOIN = "(?: ?(?:[和跟与及、,/+&到至~-]|还有|以及) ?| |(?=#))"
 _NUMBERS = re.compile(f"(?>{_ONE})(?:{_JOIN}(?>{_ONE})){{0,{MAX_NUMBERS}}}")
 _EACH = re.compile(f"([到至~-])?[ #第]{{0,3}}({NUMERAL})")
 _BEFORE = re.compile("(?:我?(?:已经|已)?[把将] ?)?(?:我的|我们的|我那[个条项]|我(?= ?[#第0-9])|[这那]个(?=.{2}))? ?")
 _FILLER = re.compile(
-    "(?:[ ,:]|我们?|已经|已|都|也|全部|均|刚刚|刚才?|早就|终于|总算|先|就|再|还是|直接"
+    "(?:[ ,:]|我们?|已经|已|都|也|全部|均|刚刚|刚才?|早就|终于|总算|先|就|再|还是|直接|可以"
     "|帮我|给我|麻烦|请|要|得|需要){0,6}$"
 )
-_MARK = re.compile(f" ?的?(?:[这那][两三几一]?[个条项件]{_NOUN}?|[这那]?{_NOUN})$")
+_MARK = re.compile(f" ?的?(?:[这那][两三几一]?[个条项件]{_NOUN}?|[这那]?{_NOUN}|(?<=[0-9 ])[这那])$")
 _POINTER = re.compile(f"(?:刚才|刚刚|上面|上一条|它|这|那|第{NUMERAL}个|[两三]个)?")
 _COPIED_LINE = re.compile(r"(?:· ?|【[^】]{1,20}】)?#([0-9]{1,6}) [^#]{2,120}[ ,]")
 _NOT_A_NAME = re.compile("[,。;!\n]|[没不别未快才能会想]$|差不多|基本|大概|应该|可能|预计|估计|争取|马上|一半|部分")
+_CLAUSE_END = re.compile(
+    "[,，。;；!！\\n]|(?<=[0-9] 完成|[0-9] 取消) (?=[#0-9])|(?<=[完定消好]了) (?=[#0-9]{1,6} ?[^ 0-9])"
+)
 _CONDITION = re.compile("如果|要是|假如|万一|除非|的话|才怪|听说|据说|好像|^等")
 
 _T, _V = "(?P<t>.{0,130}?)", " ?(?P<v>[^,。;\n]{1,40}?)"
 _DUE = "(?:的? ?(?:截止时间|截止日期|完成时间|截止|期限|时间|日期|ddl|deadline))"
 _OWNER = "(?:的? ?(?:负责人|责任人))"
 _FINISHED = (
-    "(?:(?:做|弄|搞|办|干|处理|改|写|发|交|修|整|签)(?:完|好|妥|掉)|完成|搞定|搞掂|办结|完结|解决|done|finished)"
+    "(?:(?:做|弄|搞|办|干|处理|改|写|发|交|修|整|签)(?:完|好|妥|掉)|完成|搞定|搞掂|办结|完结|完工|解决|done|finished)"
 )
 _DROP = "(?:取消掉?|作废|撤掉|砍掉|cancel)"
 _DELETE = "(?:删除|删掉|删|去掉|移除|别记|不用记|不要记)"
@@ -51,10 +54,14 @@ _FORMS = [
     *forms(
         Verb.WITHDRAW,
         f"{_T}(?:不是|不算)一?个?(?:待办|任务|todo)",
-        f"{_T}(?:{_DELETE}|记错|记重|重复|是误记的?|是开玩笑的?)",
+        f"{_T}(?:{_DELETE}|记错|记重|重复|是误(?:记|识别)的?|是开玩笑的?)",
         f"{_DELETE}{_T}",
     ),
-    *forms(Verb.CANCEL, f"{_T}(?:{_MARK_AS}已?)?(?:{_DROP}|不用?(?:做|弄|搞|办|跟)了|不需要了|不用了)", f"{_DROP}{_T}"),
+    *forms(
+        Verb.CANCEL,
+        f"{_T}(?:{_MARK_AS}已?)?(?:{_DROP}|不(?:用|需要)?(?:做|弄|搞|办|跟)了|不需要了|不用了)",
+        f"{_DROP}{_T}",
+    ),
     *forms(
         Verb.DONE,
         f"{_T}(?:{_MARK_AS}已?|标记)?(?:完成|搞定|搞掂|办结|done|关闭|关掉|勾掉|划掉|打勾|结项|已办|已发|已交)",
@@ -88,7 +95,17 @@ _FORMS = [
     *forms(Verb.CHANGE, f"{_T}(?:修?改[成为]|换成|更正为)(?P<v>.{{1,400}}?)"),
 ]
 _ONLY_BY_NUMBER = [
-    *forms(Verb.REASSIGN, f"{_T}(?:给|归){_V}(?:来?(?:做|负责|跟进?))?", f"{_T}(?:应该)?是{_V}的"),
+    *forms(Verb.DONE, f"{_T}(?:[关发交办]|结束)了", f"{_T}(?<= )(?:{_FINISHED}|ok)"),
+    *forms(
+        Verb.MOVE,
+        f"{_T}截止{_V}",
+        f"{_T}(?P<v>(?<=[0-9] )[今明后本这下周月][^,。;]{{1,10}}?)(?:再[交做发]|(?<=前)完成)",
+    ),
+    *forms(
+        Verb.REASSIGN,
+        f"{_T}(?:给|归|转(?![了到发])|换(?![了成])){_V}(?:来?(?:做|负责|跟进?))?",
+        f"{_T}(?:应该)?是{_V}的",
+    ),
     *forms(Verb.CHANGE, f"{_T}改(?![得的过了])(?P<v>[^,。;]{{2,12}}?)", f"{_T}(?:修改|改)"),
 ]
 _BARE_TALK = re.compile("(?:好|ok|完|妥|不用|不需要|我来|领|推|延|删|重复|恢复)[了啦吧]?|[已未]完成")
@@ -127,7 +144,7 @@ def numbers(words: str) -> tuple[int, ...]:
 def _clauses(text: str) -> list[str]:
     """A comma within a list of numbers ends no clause."""
     clauses: list[str] = []
-    for clause in filter(None, (piece.strip() for piece in re.split("[,，。;；!！\n]", text))):
+    for clause in filter(None, (piece.strip() for piece in _CLAUSE_END.split(text))):
         if clauses and numbers(plain(clauses[-1])):
             clauses[-1] += f",{clause}"
         else:
@@ -167,4 +184,6 @@ def _reading(text: str, verb: Verb, match: re.Match[str] | None) -> Command | No
         return command
     if _NOT_A_NAME.search(plain(words)) or not 2 <= len(words) <= 24:
         return None
-    return replace(command, subject=words, loose=not (mark and re.search("[的这那]", mark[0])))
+    # 报价单的事取消了 is about a todo, but 恢复数据的事 may be a subject to look up.
+    marked = mark and re.search("[的这那]" if match.start("t") == 0 else "[这那]|的(?:待办|任务)", mark[0])
+    return replace(command, subject=words, loose=not marked)
