@@ -4,7 +4,7 @@ import pytest
 
 from bot.channels.dingtalk.webhook import sign
 from bot.errors import UserError
-from tests.bot.channels.feishu.support import Bot, queue_post
+from tests.bot.channels.support import queue_post, set_aside
 from tests.fakes.dingtalk import TOKEN, FakeDingTalk
 from tests.fakes.server import Response
 from tests.support import make_group, say, wake
@@ -62,7 +62,7 @@ def test_a_wrong_secret_is_explained_without_showing_it_or_the_token(app, dingta
     queue_post(app, "开会了", dingtalk.destination(secret="SECwrong"))
     wake(app)
 
-    (error,) = Bot(app).errors()
+    (error,) = set_aside(app)
     assert "加签" in error
     assert not [secret for secret in ("SECwrong", TOKEN) if secret in error + caplog.text]
 

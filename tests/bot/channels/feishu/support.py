@@ -3,12 +3,10 @@
 from fastapi.testclient import TestClient
 
 from bot import groups, health
-from bot.delivery import outbox
-from bot.delivery.destination import Destination
-from bot.delivery.post import Post
 from bot.service import server
 from storage import jobs, members, messages
 from storage.tables.work import State
+from tests.bot.channels.support import set_aside
 from tests.fakes.feishu import envelope, sealed
 
 
@@ -43,13 +41,7 @@ class Bot:
             return jobs.listed(session, state, kind=kind)
 
     def errors(self):
-        return [job.error for job in self.jobs(state=State.FAILED)]
+        return set_aside(self.app)
 
     def problems(self):
         return {status.name: status.problem for status in health.statuses(self.app)}
-
-
-def queue_post(app, text, destination, key="occasion", group=None):
-    post = text if isinstance(text, Post) else Post.of(text)
-    with app.db.write() as session:
-        outbox.enqueue(app, session, group, outbox.Parcel(key, post, [Destination.model_validate(destination)]))

@@ -5,7 +5,8 @@ import pytest
 
 from bot.channels.feishu.checks import check
 from bot.channels.feishu.settings import SAMPLE, FeishuSettings
-from tests.bot.channels.feishu.support import Bot, queue_post
+from tests.bot.channels.feishu.support import Bot
+from tests.bot.channels.support import queue_post
 from tests.fakes.feishu import APP_SECRET, BOT, ENCRYPT_KEY, VERIFICATION_TOKEN, sealed
 from tests.fakes.server import Response
 from tests.support import wake

@@ -118,6 +118,16 @@ def test_of_two_processes_one_connects_and_the_other_takes_over(bot, make_app, f
     assert bot.texts() == ["早", "好"]
 
 
+def test_the_connection_of_a_dead_process_is_taken_over_when_its_lease_runs_out(bot, socket, clock):
+    dead, rival = (leased.Lease(bot.app, "feishu-connection", threading.Event()) for _ in range(2))
+    assert (dead.held(), rival.held()) == (True, False)
+
+    with listening(bot.app):
+        clock.advance(seconds=31)
+        eventually(lambda: socket.pings)
+        assert not rival.held()
+
+
 def test_the_real_service_answers_a_mention_that_came_by_socket(database_url):
     with FakeFeishu() as feishu, FakeFeishuSocket(feishu) as socket, Service(feishu.settings | BY_SOCKET) as service:
         eventually(lambda: socket.pings)

@@ -42,6 +42,18 @@ def test_a_configured_member_who_spoke_before_being_named_is_one_person_and_keep
     assert (todo["owner"], todo["department"]) == ("马骁", "售前")
 
 
+def test_a_reminder_set_before_being_named_still_reaches_its_member(listener, feishu):
+    make_group(listener.app, "oc_1", members=ROSTER, destinations=[feishu.robot("k")])
+    listener.deliver(feishu.say("ou_ma", "@_user_1 今天下午3点提醒我交周报", at=[BOT]))
+    wake(listener.app)
+    listener.deliver(feishu.say("ou_lin", "@_user_1 早", at=["ou_ma"]))
+    wake(listener.app, "2026-06-01 15:00:01")
+
+    (reminder,) = feishu.texts("k")
+    assert "交周报" in reminder
+    assert '<at user_id="ou_ma">' in reminder
+
+
 def test_two_members_of_one_name_stay_two(bot, feishu):
     make_group(bot.app, "oc_1", members=ROSTER)
     feishu.chats["oc_1"].members = {"ou_a": "马骁", "ou_b": "马骁"}

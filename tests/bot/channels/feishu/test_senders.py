@@ -8,7 +8,8 @@ from bot.delivery.senders import DeliveryError, check
 from bot.errors import UserError
 from storage import jobs
 from storage.tables.work import State
-from tests.bot.channels.feishu.support import Bot, queue_post
+from tests.bot.channels.feishu.support import Bot
+from tests.bot.channels.support import queue_post
 from tests.fakes.feishu import BOT, Sent, message_id
 from tests.fakes.server import Response
 from tests.support import ON_BOTH, free_port, make_group, say, wake
