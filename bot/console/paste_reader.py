@@ -70,6 +70,7 @@ def _preview(app: App, paste: Paste, data: bytes) -> Result:
         sources=sources,
         title=chat.title,
         messages=count,
+        minuted=len(said),
         assumptions=[made.chinese for made in chat.assumptions],
         # An assumption that can be overridden names the command line's option for it.
         guessed=[part for part in ("year", "date") if any(f"--{part}" in made.english for made in chat.assumptions)],

@@ -55,6 +55,8 @@ class Result(BaseModel):
     """By section and line."""
     title: str | None
     messages: int
+    minuted: int
+    """How many of them, counted from the end, the post covers."""
     assumptions: list[str]
     guessed: list[str]
     """Which of "year" and "date" the user can set instead."""

@@ -7,7 +7,6 @@ from fastapi import Depends, Path, Response
 
 from bot import groups
 from bot.console import pastes, routing
-from bot.console.paste_reader import MAX_MESSAGES
 from bot.console.pastes import Paste, Result
 from bot.console.render import ROOT, url
 from bot.console.routing import FIRST_DAY, LAST_DAY, Refusal, Token, download, redirect
@@ -59,7 +58,7 @@ def show(visit: Visit, paste_id: Token) -> Response:
         with visit.app.db.read() as session:
             typed = pastes.data(visit.app, session, paste) if paste.file_name is None else b""
         return _form(visit, 200, paste.failure, typed.decode() if len(typed) <= REFILL_BYTES else "")
-    return visit.page("paste_result.html", paste=paste, result=_result(visit, paste_id), most=MAX_MESSAGES)
+    return visit.page("paste_result.html", paste=paste, result=_result(visit, paste_id))
 
 
 @router.get("/{paste_id}/sources/{section}/{line}")

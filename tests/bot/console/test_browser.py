@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
-import signal
+import subprocess
+import sys
 import threading
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ import pytest
 from bot.console import sharing
 from bot.service.worker import Worker
 from tests.bot.console.support import GROUP, MONDAY, PASSWORD, PASTED, read_today, talk
-from tests.support import Service, eventually, make_group, say
+from tests.support import make_group, say
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
 PLAIN_HOST = "console.test"
@@ -187,15 +189,19 @@ def test_a_shared_link_opens_its_sources_and_no_other_group(app, site, page):
 
 
 def test_the_demo_serves_recent_minutes_and_leaves_nothing_behind(page, tmp_path):
-    temporary = tmp_path / "temporary"
-    temporary.mkdir()
-    with Service({"TMPDIR": str(temporary)}, command=("demo", "--web")) as service:
-        address, password = eventually(lambda: re.search(r"Open (\S+).*password: (\S+)", service.log, re.S)).groups()
-        sign_in(page, address, password)
-        assert "咖啡机" in page.inner_text(".post")
-        page.goto(f"{service.url}/console/paste")
-        page.get_by_role("button", name="用示例试试").click()
-        assert "33 条群聊记录" in page.inner_text(".post")
-        service.process.send_signal(signal.SIGTERM)
-        service.process.wait(60)
+    command = [sys.executable, "-c", "from bot.demo.web import serve_demo; serve_demo('127.0.0.1', 0)"]
+    with subprocess.Popen(
+        command, env=os.environ | {"TMPDIR": str(tmp_path)}, stdout=subprocess.PIPE, text=True
+    ) as demo:
+        try:
+            address, _, password = (demo.stdout.readline().split()[-1] for _ in range(3))
+            sign_in(page, address, password)
+            assert "咖啡机" in page.inner_text(".post")
+            assert abs(date.today() - date.fromisoformat(page.url[-10:])).days <= 8
+            page.get_by_role("link", name="粘贴记录").click()
+            page.get_by_role("button", name="用示例试试").click()
+            assert "条群聊记录" in page.inner_text(".post")
+            assert list(tmp_path.rglob("*.db"))
+        finally:
+            demo.terminate()
     assert not list(tmp_path.rglob("*.db"))
