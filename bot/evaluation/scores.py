@@ -54,26 +54,33 @@ class Scores:
     def __add__(self, other: "Scores") -> "Scores":
         return Scores(*(getattr(self, field.name) + getattr(other, field.name) for field in fields(self)))
 
-    def figures(self) -> dict[str, float | None]:
-        """The headline figures by name. None where there was nothing to measure."""
+    def shares(self) -> dict[str, Share | int]:
+        """The headline figures by name, as counts."""
         return {
-            "todo F1": (self.todo_precision + self.todo_recall).value,
-            "todo precision": self.todo_precision.value,
-            "todo recall": self.todo_recall.value,
-            "owner": self.owner.value,
-            "due": self.due.value,
-            "status": self.status.value,
-            "decision F1": (self.decision_precision + self.decision_recall).value,
-            "conflict recall": self.conflict_recall.value,
-            "conflict precision": self.conflict_precision.value,
-            "merge recall": self.merge_recall.value,
+            "todo F1": self.todo_precision + self.todo_recall,
+            "todo precision": self.todo_precision,
+            "todo recall": self.todo_recall,
+            "owner": self.owner,
+            "due": self.due,
+            "status": self.status,
+            "decision F1": self.decision_precision + self.decision_recall,
+            "conflict recall": self.conflict_recall,
+            "conflict precision": self.conflict_precision,
+            "merge recall": self.merge_recall,
             "wrong merges": self.wrong_merges,
         }
 
+    def figures(self) -> dict[str, float | None]:
+        """The headline figures by name. None where there was nothing to measure."""
+        return {name: share.value if isinstance(share, Share) else share for name, share in self.shares().items()}
+
 
 def score(minutes: Json, gold: Json, chat: str = "") -> Scores:
-    """Score the minutes of a whole chat. `chat` is the name that its failures carry."""
-    judge = _Judge(chat)
+    """Score the minutes of a whole chat. `chat` is the name that its failures carry.
+
+    Gold marked `partial` judges only what it states: an output that it lacks is wrong only if listed as `rejected`.
+    """
+    judge = _Judge(chat, gold)
     todos, todo_precision, todo_recall = judge.paired("todo", "task", minutes.get("todos", []), gold.get("todos", []))
     _, decision_precision, decision_recall = judge.paired(
         "decision", "text", minutes.get("decisions", []), gold.get("decisions", [])
@@ -101,12 +108,21 @@ def score(minutes: Json, gold: Json, chat: str = "") -> Scores:
 class _Judge:
     """Counts each kind of score, and collects the failures on the way."""
 
-    def __init__(self, chat: str) -> None:
+    def __init__(self, chat: str, gold: Json) -> None:
         self.chat = chat
+        self.partial = bool(gold.get("partial"))
+        self.rejected: Sequence[Json] = gold.get("rejected", [])
         self.failures: list[Failure] = []
 
     def fail(self, kind: str, text: str, evidence: Sequence[str]) -> None:
         self.failures.append(Failure(kind, text, tuple(evidence), self.chat))
+
+    def unwanted(self, noun: str, wording: str, unpaired: list[Json]) -> list[Json]:
+        """Those of the outputs with no gold partner that count as wrong."""
+        if not self.partial:
+            return unpaired
+        back = {i for item in self.rejected if item["kind"] == noun for i in _candidates(item, unpaired, wording)}
+        return [unpaired[i] for i in sorted(back)]
 
     def paired(
         self, noun: str, wording: str, found: Sequence[Json], gold: Sequence[Json]
@@ -115,13 +131,14 @@ class _Judge:
         partners = _pair(gold, [_candidates(item, found, wording) for item in gold])
         pairs = [(found[i], gold[g]) for i, g in sorted(partners.items()) if not gold[g].get("optional")]
         missed = [item for g, item in enumerate(gold) if g not in partners.values() and not item.get("optional")]
-        extra = [item for i, item in enumerate(found) if i not in partners]
+        extra = self.unwanted(noun, wording, [item for i, item in enumerate(found) if i not in partners])
         for kind, items in (("missed", missed), ("extra", extra)):
             for item in items:
                 self.fail(f"{kind} {noun}", item[wording], item["evidence"])
         return pairs, Share(len(pairs), len(pairs) + len(extra)), Share(len(pairs), len(pairs) + len(missed))
 
     def field(self, name: str, pairs: Sequence[tuple[Json, Json]]) -> Share:
+        pairs = [(found, gold) for found, gold in pairs if name in gold or not self.partial]
         wrong = [(found, gold) for found, gold in pairs if not _agrees(name, found, gold)]
         for found, gold in wrong:
             self.fail(f"wrong {name}", f"{found['task']}: {found.get(name)}, not {gold.get(name)}", gold["evidence"])
@@ -133,11 +150,12 @@ class _Judge:
         for item in gold:
             if item not in hit:
                 self.fail("missed conflict", item["text"], item["evidence"])
-        for i, own in enumerate(found):
-            if i not in partners:
-                self.fail("extra conflict", own["text"], own["evidence"])
+        extra = self.unwanted("conflict", "text", [own for i, own in enumerate(found) if i not in partners])
+        for own in extra:
+            self.fail("extra conflict", own["text"], own["evidence"])
+        judged = len(partners) + len(extra)
         # One output that cites two gold conflicts must not lift precision above 1.
-        return Share(min(len(hit), len(found)), len(found)), Share(len(hit), len(gold))
+        return Share(min(len(hit), judged), judged), Share(len(hit), len(gold))
 
     def merges(self, found: Sequence[Json], gold: Sequence[Json]) -> Share:
         repeated = [item for item in gold if len(item["asked"]) > 1]

@@ -9,28 +9,12 @@ from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 
+from bot.evaluation.sentences import first_time, passes
 from rules.times import find_times
 
 
 def load(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines() if line.strip()]
-
-
-def first_time(case):
-    spans = find_times(case["text"], datetime.fromisoformat(case["now"]))
-    return spans[0].to_json() if spans else None
-
-
-def passes(case):
-    """The first time found equals an accepted reading at its precision; with none accepted, none is found."""
-    found = first_time(case)
-    if found is None or not case["accept"]:
-        return found is None and not case["accept"]
-    return any(
-        bool(found["end"]) == bool(reading.get("end"))
-        and all(found[key].startswith(value) for key, value in reading.items() if value)
-        for reading in case["accept"]
-    )
 
 
 def microseconds(parse: Callable, cases):
