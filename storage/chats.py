@@ -56,7 +56,9 @@ def change_account(session: Session, platform: str, old: str, new: str) -> None:
         groups.get(session, link.group_id, lock=True)
         other = session.get(MemberLinkRow, (link.group_id, new))
         if other is None:
-            session.add(MemberLinkRow(group_id=link.group_id, external_id=new, platform=platform, member_id=link.member_id))
+            session.add(
+                MemberLinkRow(group_id=link.group_id, external_id=new, platform=platform, member_id=link.member_id)
+            )
         elif other.member_id != link.member_id:
             pair = (session.get_one(MemberRow, other.member_id), session.get_one(MemberRow, link.member_id))
             _merge(session, *sorted(pair, key=lambda member: not member.configured))

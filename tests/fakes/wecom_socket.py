@@ -19,7 +19,7 @@ _quiet.setLevel(logging.CRITICAL)
 
 
 class FakeSocket:
-    """`posts` holds each chat's (command, markdown). While `deaf`, nothing is acknowledged; `refusing` is an errcode."""
+    """`posts` holds each chat's (command, markdown). While `deaf`, nothing is answered. `refusing` is an errcode."""
 
     def __init__(self, clock=lambda: datetime.now(UTC)):
         self.posts = defaultdict(list)

@@ -2,11 +2,10 @@
 
 import pytest
 
-from bot import groups, intake
+from bot import groups
 from bot.channels.wecom.archive import rooms
 from bot.errors import UserError
 from storage import members
-from storage.tables.work import State
 from tests.bot.channels.wecom.support import caller, jobs_in, post, read_all, roster, rows
 from tests.fakes.server import Response
 from tests.fakes.wecom import AES_KEY, CALLBACK_ENV, CHAT, TOKEN
@@ -133,11 +132,23 @@ def test_a_private_destination_is_one_person(app, target):
         make_group(app, destinations=[LIN | {"target": target}])
 
 
-def test_what_a_member_writes_to_the_app_is_a_private_request(make_app, wecom):
+def test_what_a_member_writes_to_the_app_is_answered_there_once(make_app, wecom):
     app = make_app(**wecom.app_env, GUANJIA_WECOM_APP_TOKEN=TOKEN, GUANJIA_WECOM_APP_AES_KEY=AES_KEY)
     said = {"FromUserName": "lin.xiao", "MsgType": "text", "Content": "我的待办", "MsgId": "7"}
     for fields in (said, said, {"FromUserName": "lin.xiao", "MsgType": "event", "Event": "enter_agent"}):
         assert caller(app).post_xml("/wecom/app", **fields).status_code == 200
 
-    (job,) = jobs_in(app, State.WAITING, intake.PRIVATE_JOB)
-    assert (job.payload["sender_id"], job.payload["text"], job.payload["reply"]) == ("lin.xiao", "我的待办", [LIN])
+    make_group(app)
+    say(app, "2026-06-01 08:00", "林晓", "我周五前把案例集发给客户", sender_id="lin.xiao")
+    wake(app)
+
+    (answer,) = wecom.private["lin.xiao"]
+    assert "案例集" in answer
+
+
+def test_a_single_chats_answer_goes_by_the_app_when_its_reply_address_is_dead(app, wecom):
+    caller(app).deliver(wecom.message("我的待办", OPAQUE, chat=None))
+    wecom.reply_codes.clear()
+    wake(app)
+
+    assert len(wecom.private["lin.xiao"]) == 1 and not groups.every(app)

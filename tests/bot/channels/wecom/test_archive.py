@@ -74,7 +74,9 @@ def test_robots_posts_are_no_input_but_a_colleague_with_a_like_id_is(running, ar
 
 
 @ON_BOTH
-def test_the_cursor_moves_only_with_the_messages_and_another_process_takes_over(running, make_reader, archive, monkeypatch):
+def test_the_cursor_moves_only_with_the_messages_and_another_process_takes_over(
+    running, make_reader, archive, monkeypatch
+):
     (app, first), (_, second) = running, make_reader()
     archive.say("zhou.lan", "第一条")
     read_all(first)

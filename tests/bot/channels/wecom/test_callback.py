@@ -263,8 +263,12 @@ def test_malformed_and_oversized_bodies_are_refused(app, bot):
 
 _VALUES = st.recursive(
     st.none() | st.integers() | st.text(max_size=8) | st.sampled_from(["event", "stream", "single", "\0", " "]),
-    lambda inner: st.lists(inner, max_size=2)
-    | st.dictionaries(st.sampled_from(["content", "userid", "id", "url", "msgtype", "eventtype", "msg_item"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["content", "userid", "id", "url", "msgtype", "eventtype", "msg_item"]), inner
+        )
+    ),
     max_leaves=4,
 )
 _FIELDS = ["msgid", "chatid", "chattype", "from", "msgtype", "text", "quote", "mixed", "file", "event", "stream"]

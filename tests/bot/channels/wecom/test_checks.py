@@ -83,11 +83,16 @@ def test_the_sample_names_real_settings_and_pasted_values_are_trimmed(make_app, 
     (tmp_path / "guanjia.toml").write_text(filled)
 
     config = settings(make_app())
-    assert (config.wecom_bot_token.get_secret_value(), config.wecom_bot_aes_key.get_secret_value()) == ("123456", AES_KEY)
+    assert (config.wecom_bot_token.get_secret_value(), config.wecom_bot_aes_key.get_secret_value()) == (
+        "123456",
+        AES_KEY,
+    )
 
 
 @pytest.mark.parametrize("failure", [40014, 60020, Response("bad gateway", 502)])
-def test_no_secret_reaches_a_log_an_error_or_a_run(make_reader, everything, archive, wecom, socket, caplog, capfd, failure):
+def test_no_secret_reaches_a_log_an_error_or_a_run(
+    make_reader, everything, archive, wecom, socket, caplog, capfd, failure
+):
     caplog.set_level(logging.DEBUG)
     caplog.set_level(logging.WARNING, "httpx2")  # the test's own client, which plays WeCom
     app, reader = make_reader(**everything)

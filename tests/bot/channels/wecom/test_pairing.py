@@ -1,19 +1,26 @@
 """The bot and the archive together."""
 
 import pytest
+from typer.testing import CliRunner
 
+from bot.app import App
 from bot.channels.wecom import pairing
 from bot.channels.wecom.archive import rooms
+from bot.cli.wecom import subcommands
 from bot.errors import UserError
 from tests.bot.channels.wecom.support import caller, read_all, roster, rows, texts
 from tests.fakes.wecom import CALLBACK_ENV, CHAT
-from tests.support import ON_BOTH, guanjia, make_group, wake
+from tests.support import ON_BOTH, make_group, wake
 
 
 @pytest.fixture
 def both(make_reader, wecom):
     app, reader = make_reader(**CALLBACK_ENV, **wecom.app_env)
     return app, reader, caller(app)
+
+
+def command(*arguments):
+    return CliRunner().invoke(subcommands, arguments)
 
 
 def links(app):
@@ -23,7 +30,9 @@ def links(app):
 @ON_BOTH
 @pytest.mark.parametrize("name", ["群聊管家", "小助手"])
 @pytest.mark.parametrize("archive_first", [False, True])
-def test_a_mention_that_comes_both_ways_is_stored_once_and_answered_by_the_bot(both, archive, wecom, name, archive_first):
+def test_a_mention_that_comes_both_ways_is_stored_once_and_answered_by_the_bot(
+    both, archive, wecom, name, archive_first
+):
     app, reader, bot = both
     make_group(app, "sales", destinations=[wecom.destination()])
     rooms.enable(app, CHAT, "sales")
@@ -131,16 +140,17 @@ def test_a_group_takes_only_one_room(app):
         rooms.enable(app, "wrOther", "sales")
 
 
-def test_the_commands_list_enable_pair_and_disable(both, archive):
+def test_the_commands_list_enable_pair_and_disable(both, archive, monkeypatch):
     app, reader, _ = both
+    monkeypatch.setattr(App, "open", lambda: app)  # for its clock
     archive.say("zhou.lan", "周五上线")
     read_all(reader)
     wake(app)
 
-    assert guanjia("wecom", "rooms").stdout == f"{CHAT}\t华东销售群\t2026-06-01 08:00\tnot stored\n"
-    assert guanjia("wecom", "enable", CHAT, "--group", "sales").returncode == 0
+    assert command("rooms").stdout == f"{CHAT}\t华东销售群\t2026-06-01 08:00\tnot stored\n"
+    assert command("enable", CHAT, "--group", "sales").exit_code == 0
     assert links(app) == {CHAT: ("sales", False)}
-    assert guanjia("wecom", "sync").stdout == "Groups updated: 1.\n"
+    assert command("sync").stdout == "Groups updated: 1.\n"
     assert len(roster(app, "sales")) == 3
-    assert pairing.code_in(guanjia("wecom", "pair", "sales").stdout.splitlines()[-1])
-    assert [guanjia("wecom", "disable", CHAT).returncode for _ in range(2)] == [0, 1]
+    assert pairing.code_in(command("pair", "sales").stdout.splitlines()[-1])
+    assert [command("disable", CHAT).exit_code for _ in range(2)] == [0, 1]
