@@ -10,7 +10,10 @@ from rules.script import plain
 MAX_NUMBERS = 20
 
 _NOUN = "(?:待办事项|待办|任务|事项|todo|事情|事儿?|活儿?|工作)"
-_ONE = f"(?:(?:待办|任务|事项|todo|编号) ?)?(?:第 ?{NUMERAL} ?[条项号]|第[0-9]{{2,6}}个|(?:# ?)?{NUMERAL}(?![0-9])(?: ?[号项])?)"
+_ONE = (
+    "(?:(?:待办|任务|事项|todo|编号) ?)?"
+    f"(?:第 ?{NUMERAL} ?[条项号]|第[0-9]{{2,6}}个|(?:# ?)?{NUMERAL}(?![0-9])(?: ?[号项])?)"
+)
 _JOIN = "(?: ?(?:[和跟与及、,/+&到至~-]|还有|以及) ?| |(?=#))"
 _NUMBERS = re.compile(f"(?>{_ONE})(?:{_JOIN}(?>{_ONE})){{0,{MAX_NUMBERS}}}")
 _EACH = re.compile(f"([到至~-])?[ #第]{{0,3}}({NUMERAL})")

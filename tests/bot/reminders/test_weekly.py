@@ -12,8 +12,10 @@ def titles(webhook, key="k1"):
 
 
 def run_until(app, moment):
-    for _ in range(3):
-        wake(app, moment)
+    wake(app, moment)
+    for _ in range(2):
+        app.clock.advance(minutes=1)
+        wake(app)
 
 
 def test_the_report_shows_finished_slipped_overdue_and_stalled_work(app, configure):
@@ -46,7 +48,7 @@ def test_it_follows_the_minutes_on_the_last_working_day(app, configure, webhook)
     app.clock.set("2026-06-18 08:00")
     configure(**QUIET)
     say(app, "2026-06-18 10:00", "周岚", "@马骁 今天下午3点前把报价单发给客户")
-    for moment in ("2026-06-18 17:59", "2026-06-18 18:00:01", "2026-06-19 18:00:01"):
+    for moment in ("2026-06-18 17:57", "2026-06-18 18:00:01", "2026-06-19 18:00:01"):
         run_until(app, moment)
 
     assert titles(webhook) == ["6月18日 周四 纪要", "6月15日–6月18日 周报"]

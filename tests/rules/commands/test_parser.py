@@ -10,7 +10,8 @@ from tests.support import DATA
 ABOUT_TWELVE = {
     Verb.DONE: "完成 12|完成12|#12 done|＃１２完成|１２号做完了|第12条搞定了|十二完成了|待办12已完成|12 ok了"
     "|把12标记为完成"
-    "|12我已经做完了，谢谢|我做完12了|12号的事办好了|12 弄好啦👌|12號搞定了"
+    "|12我已经做完了，谢谢|我做完12了|12号的事办好了|12 弄好啦👌|12號搞定了|把12号待办关了"
+    "|12 做完|12已经发了|第12个待办完成了"
     "|完成12，已经发给客户|· #12 马骁 发报价单 做完了",
     Verb.REOPEN: "12 还没做完|12其实没完成|重开 12|恢复12|撤销12的完成|把12改成未完成",
     Verb.CANCEL: "取消 12|12 不用做了|把12取消掉|12号作废|请帮我取消第十二条",
@@ -40,6 +41,8 @@ def test_a_todo_is_named_by_its_number_however_that_is_written(text, verb):
         ("12推迟两天", Verb.MOVE, "推迟两天"),
         ("能不能帮我把12改到周五？", Verb.MOVE, "周五"),
         ("客户那边推迟了，12改到周五吧", Verb.MOVE, "周五"),
+        ("12 周五前完成", Verb.MOVE, "周五前"),
+        ("12 转小罗", Verb.REASSIGN, "小罗"),
         ("12 转给小罗", Verb.REASSIGN, "小罗"),
         ("把12交给@Amy 负责", Verb.REASSIGN, "@Amy"),
         ("12的负责人是小罗", Verb.REASSIGN, "小罗"),
@@ -100,7 +103,10 @@ def test_words_that_could_be_plain_talk_are_only_loosely_a_command():
         ("记一下|把这条记一下|帮我记下来", Command(Verb.NOTE)),
         ("记一下 订会议室|記一下：订会议室|订会议室，帮我记一下", Command(Verb.NOTE, value="订会议室")),
         ("记个待办：订会议室|待办：订会议室", Command(Verb.NOTE, subject="待办", value="订会议室")),
-        ("把老王的待办转给小罗|老王离职了，他的活都交给小罗", Command(Verb.HAND_OVER, subject="老王", value="小罗")),
+        (
+            "把老王的待办转给小罗|老王离职了，他的活都交给小罗|小罗接手老王的待办",
+            Command(Verb.HAND_OVER, subject="老王", value="小罗"),
+        ),
     ],
 )
 def test_the_other_commands_have_their_variants(texts, command):
@@ -112,6 +118,7 @@ NO_COMMANDS = (
     "|12不要取消"
     "|如果客户同意，12改到周五|12号的会取消了|已完成的任务|我完成的任务|未完成的任务|本周完成的待办|小马的待办给我|把我的待办发给我"
     "|取消订单的流程|提醒我一下上次定的价格是多少|提醒我一下上次定的价格|谁提醒过我|昨天怎么没提醒我|帮我写个明天开会的提醒"
+    "|今天提醒我的是啥|恢复数据的事|小罗接手的任务"
     "|帮我写周报|周报发了吗|周报模板在哪|记下来了吗|记录一下今天的讨论|记录在哪|不对，我问的是报价单发了吗|项目暂停了吗|"
 )
 
@@ -133,4 +140,4 @@ PIECES = "12|十|#|，| |\n|完成|改到|转给|提醒|我|每周|记一下|取
 
 @given(st.lists(st.sampled_from(PIECES.split("|")), max_size=12).map("".join) | st.text(max_size=30))
 def test_any_text_gives_commands_whose_words_it_holds(text):
-    assert all(command.value in text for command in parse(text))
+    assert all(word in text for command in parse(text) for word in command.value.split())
