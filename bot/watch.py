@@ -23,6 +23,7 @@ NAMED = 5
 """More silent groups than this have one cause, and share one alert."""
 BAD_FOR = timedelta(minutes=30)
 _SILENT, _BAD = "watch:silent:", "watch:bad:"
+_LAPSED = "消息来源很可能中断了。"
 _ADVICE = "如果群里其实有人发言，这段时间的纪要和待办会有遗漏。请运行 guanjia doctor 检查消息来源。"
 
 
@@ -84,8 +85,8 @@ def _tell(app: App, odd: list[Silence]) -> None:
     common = [found for found in odd if not found.group.config.alerts]
     if len(common) > NAMED:
         names = "、".join(found.group.name for found in common[:NAMED])
-        text = f"{names}等{len(common)}个平时活跃的群，已经至少一个工作日没有收到群聊消息，消息来源很可能中断了。\n{_ADVICE}"
-        alert(app, None, f"silence:{common[0].group.id}", text)
+        text = f"{names}等{len(common)}个平时活跃的群，已经至少一个工作日没有收到群聊消息，{_LAPSED}"
+        alert(app, None, f"silence:{common[0].group.id}", f"{text}\n{_ADVICE}")
         odd = [found for found in odd if found.group.config.alerts]
     for found in odd:
         alert(app, found.group, "silence", _wording(app, found))
@@ -94,7 +95,7 @@ def _tell(app: App, odd: list[Silence]) -> None:
 def _wording(app: App, found: Silence) -> str:
     since = f"{wording.day(found.since.date(), found.group.now(app).date())} {found.since:%H:%M}"
     if found.mentioned:
-        opening = f"{since} 之后，这个群只有@我的消息还能收到，其他消息已经{found.days}个工作日没有收到，消息来源很可能中断了。"
+        opening = f"{since} 之后，这个群只有@我的消息还能收到，其他消息已经{found.days}个工作日没有收到，{_LAPSED}"
     else:
         opening = f"这个群平时比较活跃，但 {since} 之后已经{found.days}个工作日没有收到任何消息。"
     return f"{opening}\n{_ADVICE}"

@@ -44,5 +44,5 @@ def active_on(session: Session, scope: Scope, days: Sequence[date]) -> list[bool
     """For each day, whether a full source delivered anything."""
     full = select(col(MessageRow.seq)).where(col(MessageRow.group_id) == scope.id, ~col(MessageRow.partial))
     bounds = [[scope.instant(datetime.combine(day, clock)) for clock in (time.min, time.max)] for day in days]
-    row = session.execute(select(*(full.where(_TIME.between(*bound)).exists() for bound in bounds))).one()
+    row = session.execute(select(*(full.where(_TIME.between(start, end)).exists() for start, end in bounds))).one()
     return [bool(active) for active in row]

@@ -1,10 +1,9 @@
 """The entry point that the answering path calls."""
 
-import re
-
 from bot.answers.request import Reply, Request
 from bot.capture import pastes, quotes, receipt
 from bot.runs import Run
+from rules.commands import Verb, parse
 from rules.extract.talk import without_media
 from rules.members import Roster
 from rules.messages import Message, Quote
@@ -13,10 +12,6 @@ from rules.script import plain
 from rules.told.quotes import Attribution, read_attribution
 from rules.told.statements import asks, is_statement
 from storage import members, told
-
-_HANDING_OVER = re.compile(
-    r"(?:请|麻烦)?(?:帮我|帮忙)?把?(?:这[条个句]话?)?(?:记录?|存|收录?|备忘)一?下?来?(?:这[条个句]话?)?(?:[\s,:。!]{1,3}|$)"
-)
 
 
 def handle(run: Run, request: Request) -> Reply | None:
@@ -50,8 +45,7 @@ def _members_words(quote: Quote | None) -> Quote | None:
 
 def _remark(text: str) -> str:
     """What comes with a quote, beyond 记一下."""
-    opening = _HANDING_OVER.match(plain(text))
-    return text[opening.end() :] if opening else text
+    return next((command.value for command in parse(text) if command.verb is Verb.NOTE), text)
 
 
 def _statement(run: Run, request: Request, message: Message, roster: Roster) -> Reply | None:
@@ -66,4 +60,5 @@ def _statement(run: Run, request: Request, message: Message, roster: Roster) -> 
     with run.app.db.write() as session:
         told.make_talk(session, run.group, message.seq, request.text)
     receipt.read(run, request)
-    return receipt.receipt(run, request, message)
+    receipt.allow_undo(run, request, message)
+    return receipt.receipt(run, request, message, noted=receipt.noted(request.text, request.now))

@@ -84,13 +84,9 @@ def store(run: Run, request: Request, text: str) -> Reply:
         # An empty period to which just these messages are added: their items, as they stand now.
         period = Period(request.now + timedelta(microseconds=1), request.now, pasted)
         minutes = view(session, group, period, model_named=app.model is not None)
-    minutes = replace(minutes, items=[item for item in minutes.items if _cites(item.evidence, pasted)], partial=False)
+    minutes = replace(minutes, items=[item for item in minutes.items if minutes.changes(item)], partial=False)
     post = paste_post(minutes, [_tally(tally), *paste.notes])
     return Reply(post, "minutes", mode="model" if minutes.mode == "model" else "rules")
-
-
-def _cites(evidence: tuple[int, ...], pasted: dict[int, datetime]) -> bool:
-    return any(seq in pasted for seq in evidence)
 
 
 def _first_pasted(run: Run, text: str, now: datetime) -> datetime:

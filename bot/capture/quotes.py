@@ -51,11 +51,15 @@ def record(run: Run, request: Request, carrier: Message, quote: Quote, given: At
     """`given` is what the request itself says of the quote."""
     if known := _stored(run, carrier, quote, given):
         receipt.read(run, request, known.time)
-        noted = f"这条之前已经记过了（{_who_when(known, request)}）。"
-        return receipt.receipt(run, request, known, noted=noted)
+        already = f"这条之前已经记过了（{known.sender} {wording.moment(known.time, request.now.date())}）"
+        return receipt.receipt(run, request, known, noted=f"{already}。", opening=f"{already}：")
     quoted = Open(carrier, quote.sender, said=quote.time)
-    if given.unknown or not (given.names_speaker or quote.sender or _is_work(run, carrier, quote.text)):
-        return _keep_as_quoted(run, carrier)
+    if given.unknown or not (given.names_speaker or quote.sender):
+        work = _is_work(run, carrier, quote.text)
+        if given.unknown or not work:
+            # Only a mere fact goes into the text, where a reader would take a promise for the quoter's own.
+            _keep(run, carrier, "" if work else f"引用：{quote.text}")
+            return receipt.says(AS_QUOTED)
     return _proceed(run, request, quoted, given, roster, asked=False)
 
 
@@ -83,8 +87,7 @@ def _proceed(run: Run, request: Request, quoted: Open, given: Attribution, roste
         question = (ASK_BOTH if who and when else ASK_WHO if who else ASK_WHEN).format(name=example.name)
     else:
         return _attribute(run, request, quoted, given.due, assumed=when)
-    with run.app.db.write() as session:
-        told.make_talk(session, run.group, quoted.carrier.seq, "")
+    _keep(run, quoted.carrier, "")
     _remember(run, quoted)
     return receipt.says(question)
 
@@ -121,8 +124,11 @@ def _attribute(run: Run, request: Request, quoted: Open, due: Due | None, *, ass
     day = wording.day(said.date(), request.now.date())
     notes = [f"按{quoted.speaker or ''}{day}说的算" + ("，日期不对可以@我改期。" if assumed else "。")]
     dated = assumed or (quoted.said is not None and due is None)
-    noted = f"按{quoted.speaker}的原话记下了，没有新增或改动待办。" if quoted.speaker else AS_QUOTED
-    return receipt.receipt(run, request, message, notes if dated else (), noted)
+    receipt.allow_undo(run, request, message)
+    noted = receipt.noted(
+        text, said, f"按引用的原话记下了（{quoted.speaker}说的），没有新增或改动待办。" if quoted.speaker else AS_QUOTED
+    )
+    return receipt.receipt(run, request, message, noted=noted, notes=notes if dated else ())
 
 
 def _set_due(run: Run, request: Request, message: Message, due: Due) -> None:
@@ -139,10 +145,9 @@ def _set_due(run: Run, request: Request, message: Message, due: Due) -> None:
             Editor(run.app, session, run.group, actor, request.now, evidence).edit(item.key, Action.DUE_MOVED, due=due)
 
 
-def _keep_as_quoted(run: Run, carrier: Message) -> Reply:
+def _keep(run: Run, carrier: Message, text: str) -> None:
     with run.app.db.write() as session:
-        told.make_talk(session, run.group, carrier.seq, "")
-    return receipt.says(AS_QUOTED)
+        told.make_talk(session, run.group, carrier.seq, text)
 
 
 def _is_work(run: Run, carrier: Message, text: str) -> bool:
@@ -169,10 +174,6 @@ def _stored(run: Run, carrier: Message, quote: Quote, given: Attribution) -> Mes
         and (given.said is None or given.said.date() == message.time.date())
     ]
     return max(fitting, key=lambda message: message.time, default=None)
-
-
-def _who_when(message: Message, request: Request) -> str:
-    return f"{message.sender} {wording.moment(message.time, request.now.date())}"
 
 
 def _prefix(run: Run) -> str:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from bot.answers.request import Reply, Request
 from bot.answers.settings import settings
+from bot.commands import regrets
+from bot.commands.turn import Turn
 from bot.delivery.post import Line, Post, Section
 from bot.minutes import wording
 from bot.minutes.reader import catch_up
@@ -13,12 +15,14 @@ from bot.runs import Run
 from rules.ledger import Action, Item, Key, Kind, Status, Step
 from rules.members import Roster
 from rules.messages import Message
+from rules.times import find_times
 from storage import ledger, members, messages
 from storage.tables.messages import Reader
 
 NOTED = "记下了，没有新增或改动待办。"
+HINT = "如果是要跟进的事，可以说“记一下 谁 什么时候前 做什么”。"
 PAUSED = "本群的记录已暂停，这条我没有记。@我说“恢复记录”后再发一次就行。"
-OPENINGS = ("记下了", "按引用的原话")
+OPENINGS = ("记下了：", "记下了，没有", "按引用的原话", "这条之前已")
 """How our receipts begin, by which they are known when a member quotes one."""
 _KINDS = {Kind.TODO: "待办", Kind.DECISION: "结论", Kind.CONFLICT: "待确认", Kind.QUESTION: "问题"}
 _CHANGES = {
@@ -40,6 +44,22 @@ def says(text: str) -> Reply:
     return Reply(Post.of(text), "command")
 
 
+def noted(text: str, now: datetime, opening: str = NOTED) -> str:
+    """Words with a time to come were probably meant as a task, so the way to make one is shown."""
+    return opening + HINT if any(span.day >= now.date() for span in find_times(text, now)) else opening
+
+
+def allow_undo(run: Run, request: Request, message: Message) -> None:
+    """撤销 now takes back what this message did, and no longer an earlier command."""
+    items = changed_by(run, message, request.now)
+    with run.app.db.write() as session:
+        turn = Turn(run.app, session, run.group, request)
+        turn.effects.steps += [
+            (step.key, step.id) for item in items for step in item.steps if step.id and message.seq in step.evidence[:1]
+        ]
+        regrets.remember(turn)
+
+
 def read(run: Run, request: Request, since: datetime | None = None) -> None:
     catch_up(run, request.now, since, hurry=settings(run.app).answer_timeout)
 
@@ -52,15 +72,17 @@ def changed_by(run: Run, message: Message, now: datetime) -> list[Item]:
         return list(ledger.items(session, run.group, keys, now).values())
 
 
-def receipt(run: Run, request: Request, message: Message, notes: Sequence[str] = (), noted: str = NOTED) -> Reply:
-    """`notes` follow the changes. `noted` is said instead where there are none."""
+def receipt(
+    run: Run, request: Request, message: Message, *, noted: str, opening: str = "记下了：", notes: Sequence[str] = ()
+) -> Reply:
+    """The changes stand between `opening` and `notes`. `noted` is said instead where there are none."""
     items = changed_by(run, message, request.now)
     with run.app.db.read() as session:
         roster = members.roster(session, run.group)
         readers = messages.readers(session, run.group, message.time, message.time)
     mode: Literal["rules", "model"] = "model" if readers.get(Reader.MODEL) else "rules"
     lines = [line for item in items if (line := _line(item, message, roster, request))]
-    lines = [Line("记下了："), *lines, *map(Line, notes)] if lines else [Line(noted, (message.seq,))]
+    lines = [Line(opening), *lines, *map(Line, notes)] if lines else [Line(noted, (message.seq,))]
     return Reply(Post(None, [Section(None, lines)]), "command", mode=mode)
 
 

@@ -4,10 +4,11 @@ import logging
 from datetime import timedelta
 from math import ceil
 
+from pydantic import TypeAdapter
+
 from bot.answers.request import PrivateRequest
 from bot.app import App
 from bot.capture.pastes import is_paste
-from bot.delivery.destination import Destination
 from bot.delivery.outbox import Parcel, enqueue
 from bot.delivery.post import Post
 from bot.private import material, review, todos
@@ -26,12 +27,12 @@ HELP = """\
 私聊的内容我不保存。要记事或查群里的讨论，请在群里@我。"""
 FAILED = "抱歉，这条我没处理成，请稍后再发一次。"
 
+_REQUESTS = TypeAdapter(PrivateRequest)
 log = logging.getLogger(__name__)
 
 
 def answer_private(app: App, job: Job) -> None:
-    reply = [Destination.model_validate(place) for place in job.payload["reply"]]
-    request = PrivateRequest(**job.payload | {"reply": reply})
+    request = _REQUESTS.validate_python(job.payload)
     sender = f"{request.platform}:{request.sender_id}"
     with app.db.write() as session:
         if shared.get(session, f"answered:{job.key}", app.clock()):
@@ -43,7 +44,7 @@ def answer_private(app: App, job: Job) -> None:
     post = _slow_down(wait) if wait else _answer(app, request)
     with app.db.write() as session:
         shared.put(session, f"answered:{job.key}", {"done": True}, expires=app.clock() + timedelta(days=1))
-        enqueue(app, session, None, Parcel(job.key, post, reply, repeatable=True))
+        enqueue(app, session, None, Parcel(job.key, post, request.reply, repeatable=True))
     app.bells[SENDS].set()
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from rules.commands.words import ASKS
 from rules.ledger import Due
 from rules.members import Member, Roster
 from rules.script import plain
@@ -15,8 +16,15 @@ _SAYING = "(?:说|发|讲|写|提|答应|承诺|回)"
 _ME = re.compile("我(?:自己|本人)?")
 _NOW = re.compile("刚才|刚刚|方才|刚")
 _FILLER = re.compile(rf"这[句条段个]?话?|那|就?是|在?群里|原话|截止|期限|{_SAYING}的|[的啊呀哈哦呢啦在]|[\W_]")
-_UNLISTED = re.compile(r"[老小阿]\w|\w{1,2}(?:总|哥|姐|工|老师|经理|主任|师傅)|(?P<bare>[\u4e00-\u9fff]{2,3})")
-_OUTSIDER = re.compile("客户|[甲乙对]方|供应商|厂家|别人|人家|他|她|同事|领导|老板|物业")
+_SURNAME = (
+    "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪"
+    "范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常温康施文牛樊葛邢安齐易乔伍庞"
+    "颜倪庄聂章鲁岳翟殷詹申欧耿关兰焦俞左柳甘祝包宁尚符舒阮柯纪梅童凌毕单季裴霍涂成苗谷盛曲翁冉骆蓝路游辛靳管柴蒙鲍华]"
+)
+_UNLISTED = re.compile(
+    rf"[老小阿]{_SURNAME}|{_SURNAME}(?:总|哥|姐|工|老师|经理|主任|师傅)|(?P<bare>{_SURNAME}[\u4e00-\u9fff]{{1,2}})"
+)
+_OUTSIDER = re.compile("客户|[甲乙对]方|房东|供应商|厂家|别人|人家|他|她|同事|领导|老板|物业")
 _GIVING_UP = re.compile(r"我?也?(?:不知道|不清楚|不记得|记不清|忘了|忘记|算了|不用)了?(?:是?谁说的)?了?\W{0,3}")
 _FAR = timedelta(days=40)
 """Longer than any month, so that no relative day means the same at both ends."""
@@ -57,15 +65,15 @@ def needs_day(quote: str, now: datetime) -> bool:
 
 def read_attribution(text: str, roster: Roster, asker: Member, now: datetime) -> Attribution | None:
     """小马 昨天说的, 是我 or 周五. None if the text says anything beyond who and when."""
-    said = plain(text).strip()
-    if not said or len(said) > MAX_ANSWER_CHARS or "?" in said:
-        return None
+    text = text.strip()
+    said = plain(text)
     if _GIVING_UP.fullmatch(said):
         return Attribution(unknown=True)
-    text = text.strip()
+    if not said or len(said) > MAX_ANSWER_CHARS or ASKS.search(said):
+        return None
     spans, namings = find_times(text, now), roster.find(text)
     rest = said
-    for start, end in [(found.start, found.end) for found in (*spans, *namings)]:
+    for start, end in [(span.start, span.end) for span in spans] + [(name.start, name.end) for name in namings]:
         rest = rest[:start] + " " * (end - start) + rest[end:]
     moment, due = _when(spans, said, now)
     moment = moment or (now if _NOW.search(rest) else None)

@@ -2,7 +2,10 @@
 
 import itertools
 
+import pytest
+
 from bot import intake
+from bot.answers import mentions
 from bot.delivery.destination import Destination
 from rules.ledger import Kind
 from rules.messages import Incoming, Quote
@@ -52,3 +55,18 @@ class Room:
         with self.app.db.read() as session:
             said = messages.between(session, self.group, local("2026-01-01"), local("2027-01-01"))
         return [(message.sender, message.text) for message in said]
+
+    def tell_through_a_kill(self, monkeypatch, *arguments, **options):
+        """The process dies with the work done and the answer not yet stored, and the job is run again."""
+
+        def die(*_):
+            raise KeyboardInterrupt
+
+        self.send(*arguments, **options)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(mentions, "enqueue", die)
+            wake(self.app)
+        before = len(self.webhook.posts["reply"])
+        self.app.clock.advance(minutes=1)
+        wake(self.app)
+        return "\n".join(self.webhook.posts["reply"][before:])

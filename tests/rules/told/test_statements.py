@@ -40,7 +40,7 @@ STATEMENTS = """
 培训取消了
 我在改方案了
 報價單發了
-""".split("\n")[1:-1]
+""".strip().splitlines()
 
 ASKED = """
 报价单发了吗
@@ -89,7 +89,7 @@ ASKED = """
 在吗
 早上好
 is the quote sent
-""".split("\n")[1:-1]
+""".strip().splitlines()
 
 
 @pytest.mark.parametrize("text", STATEMENTS)

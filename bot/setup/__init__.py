@@ -1,0 +1,1 @@
+"""Setting an installation up, and finding out what is wrong with one."""
