@@ -1,7 +1,7 @@
 """Reference documents. Where a function takes a scope, None stands for the documents that every group shares."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,7 +13,7 @@ from sqlmodel import col
 from rules.passages.blocks import Block
 from rules.passages.split import Passage
 from rules.script import plain
-from storage.database import Session, chunks, upsert
+from storage.database import Session, upsert
 from storage.scope import Scope
 from storage.search import TextIndex
 from storage.tables.documents import DocumentRow, PassageRow
@@ -103,7 +103,7 @@ def visible(session: Session, scope: Scope | None) -> list[Document]:
 def blocks(session: Session, scope: Scope | None, document_id: int) -> list[Block]:
     query = select(col(DocumentRow.blocks)).where(_visible(scope), col(DocumentRow.id) == document_id)
     stored: list[dict[str, Any]] = session.scalar(query) or []
-    return [Block(**block | {"cells": tuple(block.get("cells", ()))}) for block in stored]
+    return [replace(Block(**block), cells=tuple(block.get("cells", ()))) for block in stored]
 
 
 def holding(session: Session, scope: Scope, wanted: Sequence[str], limit: int, *, shared: bool) -> list[int]:
@@ -111,14 +111,13 @@ def holding(session: Session, scope: Scope, wanted: Sequence[str], limit: int, *
     return _INDEX.holding(session, _SHARED if shared else scope, wanted, limit)
 
 
-def passages(session: Session, scope: Scope, keys: Collection[int]) -> dict[int, tuple[int, Passage]]:
-    """By key, the document's id and the passage, for those that the group may read."""
-    found = {}
-    for chunk in chunks(sorted(keys)):
-        query = select(PassageRow).join(DocumentRow).where(_visible(scope), col(PassageRow.id).in_(chunk))
-        for row in session.scalars(query.order_by(col(PassageRow.id))):
-            found[row.id] = row.document_id, Passage(*(getattr(row, field.name) for field in fields(Passage)))
-    return found
+def passages(session: Session, scope: Scope, keys: Collection[int] | None) -> dict[int, tuple[int, Passage]]:
+    """By key, the document's id and the passage, for those that the group may read. None asks for them all."""
+    query = select(PassageRow).join(DocumentRow).where(_visible(scope)).order_by(col(PassageRow.id))
+    return {
+        row.id: (row.document_id, Passage(*(getattr(row, field.name) for field in fields(Passage))))
+        for row in session.scalars(query if keys is None else query.where(col(PassageRow.id).in_(keys)))
+    }
 
 
 def _searched(passage: Passage) -> str:

@@ -7,8 +7,11 @@ from typing import Any, Literal
 from bot.delivery.post import Line, Post, Section
 from bot.documents.errors import DocumentError
 from bot.documents.readers import Content
-from bot.model import ModelError
+from bot.groups.config import GroupConfig
+from bot.minutes.scratch import scratch
+from bot.model import ModelError, ModelSettings
 from bot.runs import Run
+from bot.settings import Settings
 from prompts import contract as contract_prompt
 from prompts.replies import UnusableReply
 from rules.contracts.arithmetic import Problem
@@ -73,6 +76,12 @@ def review(run: Run, name: str, content: Content) -> Review:
     terms = reading.terms()
     problems = [*unread_pages(content), *terms.problems[:_MAX_PROBLEMS]]
     return Review(name, terms, problems, "model" if by_model else "rules", run)
+
+
+def review_unstored(settings: Settings, model_settings: ModelSettings, name: str, content: Content) -> Review:
+    """A review outside any group, which leaves no trace in the database."""
+    with scratch(settings, model_settings, GroupConfig()) as place:
+        return review(Run(place.app, place.group, "contract"), name, content)
 
 
 def unread_pages(content: Content) -> list[Problem]:

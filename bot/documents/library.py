@@ -39,6 +39,10 @@ class Upload:
     digest: str
     content: Content
 
+    @property
+    def contract(self) -> bool:
+        return is_contract(self.name.rsplit(".", 1)[0], self.content.blocks)
+
     @classmethod
     def of(cls, name: str, data: bytes) -> "Upload":
         """Raises DocumentError."""
@@ -63,8 +67,7 @@ def clean_name(name: str) -> str:
 def add(app: App, group: Group | None, upload: Upload, by: Member | None = None) -> Added:
     """Store it in place of any document of its name. `by` is the member who sent it; None has every right."""
     blocks = upload.content.blocks
-    contract = is_contract(upload.name.rsplit(".", 1)[0], blocks)
-    version = Version(upload.name, title_of(blocks), upload.digest, contract, blocks, split(blocks))
+    version = Version(upload.name, title_of(blocks), upload.digest, upload.contract, blocks, split(blocks))
     with app.db.write() as session:
         if group:
             groups.ensure(app, session, group.id)
@@ -81,7 +84,9 @@ def add(app: App, group: Group | None, upload: Upload, by: Member | None = None)
                 f"There are {MAX_DOCUMENTS} documents already, which is the limit. Remove some first.",
                 f"文档已有{MAX_DOCUMENTS}份，到上限了，请管理员先删掉一些。",
             )
-        return Added(documents.save(session, group, version, app.clock(), by and by.id), "replaced" if old else "new")
+        return Added(
+            documents.save(session, group, version, app.clock(), by.id if by else None), "replaced" if old else "new"
+        )
 
 
 def remove(app: App, group: Group | None, name: str) -> bool:

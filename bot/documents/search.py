@@ -1,7 +1,7 @@
 """Searching a group's documents, and the shared ones."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 
 from rules.passages.question import Question, Term, parse
@@ -17,14 +17,16 @@ _CANDIDATES = 200
 
 
 def find(session: Session, group: Scope, text: str, limit: int = 20) -> list[Ranked]:
-    """The passages that bear on a text, best first."""
+    """Passages by how much they bear on a text, best first. The last may have a score of 0."""
     visible = documents.visible(session, group)
     # The group's own version of a shared document takes its place.
     library = {document.id: document for document in {d.name: d for d in reversed(visible)}.values()}
     if not library:
         return []
     question = parse(text)
-    stored = documents.passages(session, group, _proposed(session, group, question, library.values()))
+    # A small library is ranked whole, which also finds what shares no more than a character with the question.
+    small = sum(document.passages for document in visible) <= _CANDIDATES
+    stored = documents.passages(session, group, None if small else _proposed(session, group, question, visible))
     candidates = [
         Candidate(key, library[document_id].name, library[document_id].title, passage)
         for key, (document_id, passage) in stored.items()
@@ -36,11 +38,11 @@ def find(session: Session, group: Scope, text: str, limit: int = 20) -> list[Ran
 def _proposed(session: Session, group: Scope, question: Question, library: Collection[Document]) -> list[int]:
     """The passages with most of the question's rarer words, by the index alone."""
     size, shelves = sum(document.passages for document in library), {document.shared for document in library}
-    scores: dict[int, float] = Counter()
+    scores: dict[int, float] = defaultdict(float)
     for term in question.terms:
         keys = {
             key
-            for word in _indexed(term)
+            for word in indexed(term)
             for shared in shelves
             for key in documents.holding(session, group, tokens(word), _POSTINGS, shared=shared)
         }
@@ -49,6 +51,6 @@ def _proposed(session: Session, group: Scope, question: Question, library: Colle
     return sorted(scores, key=lambda key: (-scores[key], key))[:_CANDIDATES]
 
 
-def _indexed(term: Term) -> list[str]:
+def indexed(term: Term) -> list[str]:
     """The index has pairs of characters, so it cannot find one alone."""
     return [word for word in (term.word, *term.others) if len(word) > 1]

@@ -9,7 +9,7 @@ from rules.contracts import cues
 from rules.contracts.money import Sum
 from rules.contracts.text import Contract, Sentence, Span
 
-_ENOUGH = 2.5
+_ENOUGH = 1.5
 _BESIDE = 30
 """Characters between a figure and the same sum in words."""
 _BREAK = re.compile(r"[;。]|,(?!\d{3})")
@@ -29,7 +29,10 @@ def find_total(contract: Contract, within: Span | None = None) -> Total | None:
     sentences = contract.sentences
     indexes: Iterable[int] = within or range(len(sentences))
     scored = [(_score(sentences[i], item), i, item) for i in indexes for item in sentences[i].sums]
-    likely = [entry for entry in scored if entry[0] >= _ENOUGH] or (scored if within else [])
+    # A sum that is merely called a fee is the total only if the contract has none larger.
+    ceiling = max((item.value for _, _, item in scored), default=0)
+    likely = [entry for entry in scored if entry[0] >= (_ENOUGH if entry[2].value == ceiling else 2 * _ENOUGH)]
+    likely = likely or (scored if within else [])
     if not likely:
         return None
     largest = max(item.value for _, _, item in likely)
@@ -73,7 +76,7 @@ def _score(sentence: Sentence, item: Sum) -> float:
     after = sentence.normal[end : end + 8]
     title = sentence.titles[-1] if sentence.titles else ""
     score = 3.0 if cues.TOTAL.search(near) else 1.5 if cues.FEE.search(near) else 0.0
-    score += 1.5 * bool(other or item.capital) + bool(re.search("合同|协议|整个|全部", near))
+    score += 2 * bool(other or item.capital) + bool(re.search("合同|协议|整个|全部", near))
     score += any(cues.TITLES[cues.Field.AMOUNT].search(title) for title in sentence.titles)
     score -= 4 * bool(cues.NOT_TOTAL.search(re.sub(r"\([^()]{0,30}\)", "", near)) or re.match(r"\)?(?:作为|的)", after))
     score -= 2 * bool(cues.CAP.search(near + after)) + 3 * bool(cues.RATE.search(near) or after.startswith("/"))

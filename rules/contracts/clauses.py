@@ -2,11 +2,12 @@
 
 import re
 from functools import cached_property
+from itertools import accumulate
 
 from rules.contracts import cues
 from rules.contracts.cues import Field
-from rules.passages.outline import Heading
 from rules.contracts.text import Contract, Sentence, Span
+from rules.passages.outline import Heading
 from rules.script import plain
 
 _RELATED = 2.0
@@ -31,7 +32,7 @@ class Clauses:
         if titled and self._is_only_about(field, titled[1]):
             return self._without_strays(field, titled[0], seed)
         region = titled[0] if titled else self._surroundings(seed)
-        return self._grown(field, seed, region, _RELATED - (0.5 if titled else 0))
+        return self._grown(field, seed, region, _RELATED / 2 if titled else _RELATED)
 
     def is_titled(self, field: Field, span: Span) -> bool:
         return self._titled(field, span.last) is not None
@@ -41,14 +42,14 @@ class Clauses:
         if self._contract.fits(span):
             return span
         scores = self.scores.get(field)
-        worth = {index: max(scores[index], 0) ** 2 + 0.1 if scores else 0 for index in span}
+        worth = [0, *accumulate(max(scores[index], 0) ** 2 + 0.125 if scores else 0 for index in span)]
         windows, last = [], span.first
         for first in span:
             last = max(first, last)
             while last < span.last and self._contract.fits(Span(first, last + 1)):
                 last += 1
             windows.append(Span(first, last))
-        return max(windows, key=lambda window: sum(worth[index] for index in window))
+        return max(windows, key=lambda window: worth[window.last + 1 - span.first] - worth[window.first - span.first])
 
     @cached_property
     def scores(self) -> dict[Field, list[float]]:
@@ -140,10 +141,13 @@ class Clauses:
                     end = index
             ends.append(end)
         first, last = ends
-        while last < self._paragraph(last).last and not self._claimed(field, last + 1):
+        paragraph_end = self._paragraph(last).last
+        while last < paragraph_end and not self._claimed(field, last + 1):
             last += 1
         while self._sentences[first].headers is not None and first and self._sentences[first - 1].headers is not None:
             first -= 1
+        if field is Field.PAYMENT and first > self._paragraph(first).first and self._sentences[first - 1].sums:
+            first -= 1  # how much, before when
         return self._with_list(Span(first, last))
 
     def _belongs(self, field: Field, index: int, least: float) -> bool:

@@ -15,7 +15,7 @@ from rules.passages.outline import title_of
 from rules.script import plain
 
 MAX_CHARS = 200_000
-_SIGNED_PAPER = re.compile(r"(?:合同|协议|合约|契约)书?(?:[\W\d_a-z]|范本|模板|草[案稿]|[终定初]稿|[^\W\d]{1,2}版)*$")
+_SIGNED_PAPER = re.compile(r"(?:合同|协议|合约|契约)书?(?:[^\W\d]{1,2}版|[\W\d_a-z]|范本|模板|草[案稿]|[终定初]稿)*+$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,8 @@ class Reading:
         self.contract = Contract(blocks)
         self.clauses = Clauses(self.contract)
         self._total = find_total(self.contract)
-        self.spans = {Field.PARTIES: find_parties(self.contract), Field.AMOUNT: self._total and self._total.span}
+        amount = self._total.span if self._total else None
+        self.spans = {Field.PARTIES: find_parties(self.contract), Field.AMOUNT: amount}
         self.spans |= {field: self.clauses.find(field) for field in Field if field not in self.spans}
 
     def amend(self, located: Mapping[Field, Span | None]) -> None:
@@ -59,14 +60,16 @@ class Reading:
             else:
                 self.spans[field] = span
         amount = self.spans[Field.AMOUNT]
-        self._total = amount and find_total(self.contract, amount)
+        self._total = find_total(self.contract, amount) if amount else None
+        if amount and self._total and not self.contract.fits(amount):
+            self.spans[Field.AMOUNT] = self._total.span
 
     def terms(self) -> Terms:
         total, payment = self._total, self.spans[Field.PAYMENT]
         problems = [*mismatches(self.contract, total)]
         problems += instalment_problems(self.contract, payment, total) if payment else ()
         mismatch = total is not None and None not in (total.figure, total.capital) and total.figure != total.capital
-        fields = {field: span and self._quotation(field, span) for field, span in self.spans.items()}
+        fields = {field: self._quotation(field, span) if span else None for field, span in self.spans.items()}
         return Terms(fields, mismatch, problems)
 
     def _is_doubtful(self, field: Field) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from rules.contracts.money import Sum, figure, sums
 from rules.passages.blocks import Block, sentences
 from rules.passages.outline import Heading, outline, run_in_title, title_of
+from rules.passages.quoting import Searchable
 from rules.passages.tables import headed
 from rules.script import plain
 
@@ -16,7 +17,6 @@ MAX_QUOTE = 600
 
 _MONEY_HEADER = re.compile(r"金额|[价费款额]|[小合总]计|元|租金|报酬|小写")
 _BARE_NUMBER = re.compile(r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,13}(?:\.\d{1,6})?")
-_GAP = re.compile(r"……|\.{3,6}|…")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,32 +79,15 @@ class Contract:
         return f"“{shared[-1].title}”部分" if shared else f"第{first.position + (not self.title)}段"
 
     def locate(self, quotation: str) -> Span | None:
-        """The whole sentences that hold a quotation, whatever its spacing and punctuation. …… may skip its middle."""
-        letters, offsets = self._letters
-        pieces = [kept for piece in _GAP.split(quotation) if (kept := _letters(piece)[0])]
-        if sum(map(len, pieces)) < 4:
+        """The whole sentences that hold a quotation."""
+        if (found := self._searchable.locate(quotation)) is None:
             return None
-        end = 0
-        for piece in pieces:
-            if (end := letters.find(piece, end)) < 0:
-                return None
-            end += len(piece)
-        # Its opening words may also occur further up, so walk back from the end.
-        start = end
-        for piece in reversed(pieces):
-            start = letters.rfind(piece, 0, start)
         starts = [sentence.start for sentence in self.sentences]
-        return Span(bisect_right(starts, offsets[start]) - 1, bisect_right(starts, offsets[end - 1]) - 1)
+        return Span(bisect_right(starts, found[0]) - 1, bisect_right(starts, found[1] - 1) - 1)
 
     @cached_property
-    def _letters(self) -> tuple[str, list[int]]:
-        return _letters(self.text)
-
-
-def _letters(text: str) -> tuple[str, list[int]]:
-    """What a copy must get right, and where each character of it stands. 0.3% is not 03%."""
-    kept = [(match[0], match.start()) for match in re.finditer(r"[^\W_]|[%‰*]|(?<=\d)\.(?=\d)", plain(text))]
-    return "".join(char for char, _ in kept), [offset for _, offset in kept]
+    def _searchable(self) -> Searchable:
+        return Searchable(self.text)
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[Sentence]:

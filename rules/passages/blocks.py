@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 _HIDDEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]")
-_SENTENCE = re.compile(r"[^。！？]+[。！？]*[”’）)]?|[。！？]+")
+_SENTENCE = re.compile(r"[^。！？\n]+[。！？]*[”’）)]?|[。！？]+")
 _PIECE = re.compile(r"[^；;]{1,200}[；;]*|[；;]+")
 LONGEST_SENTENCE = 280
 

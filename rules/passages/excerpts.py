@@ -1,11 +1,14 @@
 """The sentences or rows that answer a question, and how they are cited."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rules.passages.blocks import sentences
 from rules.passages.question import Question
+from rules.passages.quoting import Searchable
 from rules.passages.ranking import Candidate, Ranked, gives_wanted, matches
+from rules.passages.split import Passage
 
 MAX_CHARS = 480
 """With its citations, an answer then stays under 600."""
@@ -47,6 +50,17 @@ def excerpts(question: Question, ranked: Sequence[Ranked]) -> list[Excerpt]:
     return found
 
 
+def quoted(passage: Passage, quotation: str) -> str | None:
+    """The whole sentences, or the row, that hold a model's quotation. A clipped one could lose its 不."""
+    if passage.row:  # a model leaves out the cells that it does not need
+        cells = Searchable(passage.text).locate(re.sub("[；;，,](?!\\d{3})", "…", quotation))
+        return passage.text if cells else None
+    if (found := Searchable(passage.text).locate(quotation)) is None:
+        return None
+    spans = [(start, end) for start, end in sentences(passage.text) if start < found[1] and end > found[0]]
+    return passage.text[spans[0][0] : spans[-1][1]]
+
+
 def _companions(ranked: Sequence[Ranked], close: Sequence[Ranked]) -> list[Ranked]:
     """The rest of the best passage's section that bears on the question: a rule's table, or a table's notes."""
     best = next(item for item in close if item.enough)
@@ -64,10 +78,7 @@ def _telling_part(question: Question, item: Ranked) -> str:
     text = item.candidate.passage.text
     if len(text) <= _BRIEF or item.candidate.passage.row:
         return text
-    spans, offset = [], 0
-    for line in text.split("\n"):
-        spans += [(offset + start, offset + end) for start, end in sentences(line)]
-        offset += len(line) + 1
+    spans = list(sentences(text))
     worth = [
         sum(item.weights[term] * strength for term, strength in matches(question, text[start:end]).items())
         * (1 if gives_wanted(question, text[start:end]) else 0.6)

@@ -1,9 +1,8 @@
 """What a question is looking for: its notions under all their names, its other words, and the kind of answer."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
@@ -12,7 +11,13 @@ from rules.script import plain
 
 MAX_CHARS = 200
 
+# How much a character matters, beside one of a known word in the clause that asks.
+_UNKNOWN = 0.55
+_LIGHT = 0.5
+_ASIDE = 0.4
+
 _COUNT = r"[\d一二两三四五六七八九十百千半]"
+_PHONE = r"(?:电话|分机|热线|拨打|致电|手机|联系)[^。]{0,12}\d{3}|1\d{10}|\d-\d{4}"
 _WANTED = [
     (any_of(asks), re.compile(answer))
     for asks, answer in (
@@ -20,8 +25,12 @@ _WANTED = [
             "多久 多长时间 几[天年周] 几个?[月小]时? 几个工作日 多少[天年] 几分钟 多快",
             rf"{_COUNT} ?个?(?:工作|自然)?(?:[天日周月年]|小时|分钟)|[当次][天日月]|永久|长期|终身|立即|[天年]数|小时",
         ),
+        (r"(?:电话|号码|手机号|热线|分机号?)(?:是?(?:多少|几号|啥|什么)|[发给])", _PHONE),
+        ("(?:链接|网址)(?:是?(?:多少|啥|什么)|[发给]|在哪)", r"http|www|[a-z]\.[a-z]"),
+        ("几号", rf"{_COUNT} ?[日号]|[月年][底初末]|第{_COUNT}+个工作日|最后"),
+        ("几点", rf"{_COUNT} ?[点时]|\d:\d"),
         (
-            "[什啥]么?时[候间] 何时 哪一?天 几号 几点 周几 星期几 几月",
+            "[什啥]么?时[候间] 何时 哪一?天 周几 星期几 几月",
             rf"{_COUNT} ?个?(?:工作)?(?:[天日周月年号点时]|小时)|\d:\d|周[一二三四五六日]|[当次][天日月年]|[月年][底初末]|[前后]",
         ),
         (
@@ -35,15 +44,18 @@ _WANTED = [
     )
 ]
 _ASKS = re.compile("[吗么嘛呢谁啥哪几咋?]|多[少久长大]|如何|是否|能否|可否|(.)[不没]\\1|怎")
+_AN_EVENT = re.compile("[上那]次|那[边个它天]|了[没吗么]有?\\W*$|哪了|了多少|说的|[这上]个?[月周]|[今昨]天")
 _FILLER = any_of("""
-    请问 问一?下 想问 麻烦 帮忙 帮我们? 告诉 查一?下 查查 看一?下 知道 大家 各位 咱们? 我们? 你们? 他们? 她们? 人家 自己 别人 有人 有个 公司
-    这[个些种边样里]? 那[个些种边样里]? 什么样? 怎么[样办弄搞算]? 咋[办弄整样]? 如何 为什么 为啥 哪[个些里儿种一位]? 多少 多久 多长 多大
-    时候 时间 几[个天年次回号点]? 是不是 能不能 可不可以 有没有 要不要 行不行 用不用 需不需要 会不会 是否 能否 可以 可能 需要 应该 必须 还是 或者
-    如果 要是 假如 的话 因为 所以 但是 不过 然后 而且 已经 正在 现在 目前 之前 以前 之后 以后 刚才 刚刚 最近 马上 今天 明天 昨天 后天 前几天 这几天
-    [上下]周 [上下]个?月 早上 一般 通常 大概 到底 究竟 具体 一共 总共 一直 一下 一些 一点 一个 一阵 来着 东西 事情 情况 问题 规定 要求 制度 政策
-    办法 手册 文档 文件里 相关 关于 对于 按照 根据 打算 想要 愿意 希望 觉得 发现 不小心 出来 出去 回来 回去 起来 下来 进去 过来 过去 才能 还能
-    还有 没有 不是 就是 不能 不了 不到 谢谢 你好 好像 有点 那么 这么 里面 上面 一起 直接 临时 突然 结果 有效吗 算不算
-    [的了吗呢啊呀吧嘛哈哦啦呗么是有在要想能会得给把被让跟和与或就都也还又再才很太挺最不没啥谁咋个些去来到从向往对说做弄搞找用看问算该可之着过上下里好行但而它]
+    请问 问一?下 想问 麻烦 帮忙 帮我们? 告诉 查一?下 查查 看一?下 知道 大家 各位 咱们? 我们? 你们? 他们? 她们? 人家
+    自己 别人 有人 有个 公司 这[个些种边样里]? 那[个些种边样里]? 什么样? 怎么[样办弄搞算]? 咋[办弄整样]? 如何 为什么
+    为啥 哪[个些里儿种一位]? 多少 多久 多长 多大 时候 时间 几[个天年次回号点]? 是不是 能不能 可不可以 有没有 要不要
+    行不行 用不用 需不需要 会不会 是否 能否 可以 可能 需要 应该 必须 还是 或者 如果 要是 假如 的话 因为 所以 但是 不过
+    然后 而且 已经 正在 现在 目前 之前 以前 之后 以后 刚才 刚刚 最近 马上 今天 明天 昨天 后天 前几天 这几天 [上下]周
+    [上下]个?月 早上 一般 通常 大概 到底 究竟 具体 一共 总共 一直 一下 一些 一点 一个 一阵 来着 东西 事情 情况 问题
+    规定 要求 制度 政策 办法 手册 文档 文件里 相关 关于 对于 按照 根据 打算 想要 愿意 希望 觉得 发现 不小心 出来 出去
+    回来 回去 起来 下来 进去 过来 过去 才能 还能 还有 没有 不是 就是 不能 不了 不到 谢谢 你好 好像 有点 那么 这么 里面
+    上面 一起 直接 临时 突然 结果 有效吗 算不算 [的了吗呢啊呀吧嘛哈哦啦呗么是有在要想能会得给把被让跟和与或就都]
+    [也还又再才很太挺最不没啥谁咋个些去来到从向往对说做弄搞找用看问算该可之着过上下里好行但而它]
 """)
 _PLAIN_CHARS = frozenset(
     "一二两三四五六七八九十百千万半多少大小前后内外中人天年月日号点次回块元钱事儿子头边点先新老完掉走拿带放出进开交发收等当刚已"
@@ -59,7 +71,6 @@ class Term:
     others: tuple[str, ...] = ()
     """Other words for the same thing."""
     subject: bool = False
-    """No passage answers the question without naming it."""
 
     @property
     def places(self) -> range:
@@ -71,22 +82,30 @@ class Question:
     text: str
     """In plain form."""
     terms: tuple[Term, ...]
+    subjects: tuple[Term, ...]
+    """No passage answers the question without naming these."""
     content: dict[int, float]
     """How much each character that means something matters, by its place."""
     wanted: tuple[re.Pattern[str], ...]
     """What an answer has: a length of time for 多久, a sum for 多少钱."""
+    particular: bool
+    """It asks what happened on some occasion, which a handbook seldom knows."""
+
+    @property
+    def asks(self) -> bool:
+        return _ASKS.search(self.text) is not None and any(term.weight > _LIGHT for term in self.terms)
 
 
 def parse(text: str) -> Question:
     normal = plain(text[:MAX_CHARS])
     notions = list(_notions(normal))
-    known = {place for term in notions for place in term.places}
+    known = {place: term.weight for term in sorted(notions, key=lambda term: term.weight) for place in term.places}
     blanked = "".join(" " if place in known else char for place, char in enumerate(normal))
     filler = {place for match in _FILLER.finditer(blanked) for place in range(*match.span())}
-    terms = {term.word: term for term in reversed([*notions, *_pieces(normal, known, filler)])}
+    terms = {term.word: term for term in reversed([*notions, *_pieces(normal, set(known), filler)])}
     asking = _asking(normal)
     content = {
-        place: (1 if place in asking else 0.4) * (0.3 if normal[place] in _PLAIN_CHARS and place not in known else 1)
+        place: known.get(place, 0.2 if normal[place] in _PLAIN_CHARS else _UNKNOWN) * (1 if place in asking else _ASIDE)
         for run in _RUN.finditer(normal)
         for place in range(run.start(), min(run.end(), run.start() + 2) if run[0].isascii() else run.end())
         if place not in filler and not run[0].isdigit()
@@ -95,29 +114,30 @@ def parse(text: str) -> Question:
     for asks, answer in _WANTED:
         rest, count = asks.subn(" ", rest)
         wanted += [answer] if count else []
-    return Question(normal, tuple(reversed(terms.values())), content, tuple(wanted))
+    subjects = tuple(term for term in terms.values() if term.subject and term.start in asking)
+    particular = any(match.start() in asking for match in _AN_EVENT.finditer(normal))
+    return Question(normal, tuple(reversed(terms.values())), subjects, content, tuple(wanted), particular)
 
 
 def _notions(normal: str) -> Iterator[Term]:
-    pattern, others, subjects = _vocabulary()
+    pattern, entries = _vocabulary()
     end = 0
     for match in pattern.finditer(normal):
-        word = match[1]
-        if match.start() + len(word) > end:  # overlapping words both count, but not one inside another
-            end = match.start() + len(word)
-            yield Term(word, match.start(), 1.0 if len(word) > 1 else 0.7, others[word], word in subjects)
+        if match.end(1) > end:  # overlapping words both count, but not one inside another
+            end = match.end(1)
+            yield replace(entries[match[1]], start=match.start())
 
 
 def _pieces(normal: str, known: set[int], filler: set[int]) -> Iterator[Term]:
-    """With no dictionary, every pair of characters may be a word. One that cuts into a known word seldom is."""
+    """With no dictionary, every pair of characters may be a word. One that cuts into a known word is not."""
     for run in _RUN.finditer(normal):
         if run[0].isascii():
             yield Term(run[0], run.start(), 0.3 if run[0].isdigit() else 1.0)
             continue
         for place in range(*run.span()):
             pair = {place, place + 1}
-            if place + 1 < run.end() and not pair <= filler:
-                yield Term(normal[place : place + 2], place, 0.2 if pair & filler else 0.35 if pair & known else 0.8)
+            if place + 1 < run.end() and not pair <= filler and len(pair & known) != 1:
+                yield Term(normal[place : place + 2], place, 0.2 if pair & filler else 0.6 if pair & known else 0.8)
             if place not in filler and normal[place] not in _PLAIN_CHARS:
                 yield Term(normal[place], place, 0.1 if place in known else 0.25)
 
@@ -132,13 +152,14 @@ def _asking(normal: str) -> set[int]:
 
 
 @cache
-def _vocabulary() -> tuple[re.Pattern[str], dict[str, tuple[str, ...]], frozenset[str]]:
-    others: dict[str, dict[str, None]] = defaultdict(dict)
-    subjects: set[str] = set()
+def _vocabulary() -> tuple[re.Pattern[str], dict[str, Term]]:
+    entries: dict[str, Term] = {}
     for line in (files("rules.passages") / "vocabulary.txt").read_text(encoding="utf-8").splitlines():
-        words = [] if line.startswith("#") else line.lstrip("!").split()
-        subjects.update(words if line.startswith("!") else ())
+        words = [] if line.startswith("#") else line.lstrip("!~").split()
         for word in words:
-            others[word] |= dict.fromkeys(other for other in words if other != word)
-    entries = (f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in sorted(others, key=len)[::-1])
-    return re.compile(f"(?=({'|'.join(entries)}))"), {word: tuple(o) for word, o in others.items()}, frozenset(subjects)
+            weight = (_LIGHT if line.startswith("~") else 1) * (1 if len(word) > 1 else 0.7)
+            old = entries.get(word, Term(word, 0, weight))
+            others = dict.fromkeys(other for other in (*old.others, *words) if other != word)
+            entries[word] = Term(word, 0, max(weight, old.weight), tuple(others), old.subject or line.startswith("!"))
+    patterns = (f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in sorted(entries, key=len)[::-1])
+    return re.compile(f"(?=({'|'.join(patterns)}))"), entries

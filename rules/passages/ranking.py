@@ -16,8 +16,14 @@ _SHORTENED = 0.5
 _HEADING, _CONTEXT, _SECTION, _TITLE = 1.2, 0.6, 0.35, 0.5
 _FEWEST_PASSAGES = 20
 """In a smaller library every word would look common."""
-_LEAST_COVERAGE = 0.45
-_LEAST_EVIDENCE = 1.0
+_ONE_CHARACTER = 0.8
+_LEAST_EVIDENCE = 0.7
+"""One word that no other section has is worth 1."""
+_TRADE = 0.3
+"""What each such word makes up for: a long question has more words that no document would use."""
+_PARTICULAR = 0.25
+_ENOUGH = 0.7
+_SURE = 1.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +43,20 @@ class Candidate:
 class Ranked:
     candidate: Candidate
     score: float
-    coverage: float
-    """The share of the question's meaning that the passage and its surroundings account for, from 0 to 1."""
-    enough: bool
-    """It is fit to be given as the answer with no model to read it."""
+    confidence: float
+    """The share of the question that the passage and its surroundings account for, and more for each rare word."""
     weights: Mapping[Term, float]
     """What each of the question's terms is worth in this library."""
+
+    @property
+    def enough(self) -> bool:
+        """It is fit to be given as the answer with no model to read it, where the chat has none."""
+        return self.confidence >= _ENOUGH
+
+    @property
+    def sure(self) -> bool:
+        """It is worth showing even beside an answer from the chat."""
+        return self.confidence >= _SURE
 
 
 def rank(question: Question, candidates: Sequence[Candidate]) -> list[Ranked]:
@@ -115,15 +129,19 @@ def _judged(
     question: Question, candidate: Candidate, found: Mapping[Term, float], weights: Mapping[Term, float]
 ) -> Ranked:
     text = candidate.passage.text
-    evidence = sum(weights[term] * strength for term, strength in found.items())
+    # Terms overlap, so each character of the question counts once, for the best term that it is in.
+    worth: dict[int, float] = defaultdict(float)
     covered: dict[str, float] = defaultdict(float)
-    for term in found:
-        for char in term.word:
-            covered[char] = max(covered[char], 1 if len(term.word) > 1 or term.others else 0.5)
+    for term, strength in found.items():
+        for place, char in zip(term.places, term.word, strict=True):
+            worth[place] = max(worth[place], weights[term] * strength / len(term.word))
+            covered[char] = max(covered[char], 1 if len(term.word) > 1 or term.others else _ONE_CHARACTER)
+    evidence = sum(worth.values())
     whole = sum(question.content.values())
-    coverage = sum(worth * covered[question.text[at]] for at, worth in question.content.items()) / (whole or 1)
-    on_subject = all(term in found for term in question.terms if term.subject and question.content[term.start] == 1)
+    coverage = sum(share * covered[question.text[at]] for at, share in question.content.items()) / (whole or 1)
+    on_subject = all(term in found for term in question.subjects)
     gives = gives_wanted(question, text)
     score = evidence * (1 if gives else 0.6) * (1 if on_subject else 0.7) * (1 - 0.1 * min(len(text) / 300, 1))
-    enough = gives and on_subject and coverage >= _LEAST_COVERAGE and evidence >= _LEAST_EVIDENCE * (1.5 - coverage)
-    return Ranked(candidate, score, coverage, enough, weights)
+    fit = gives and on_subject and evidence >= _LEAST_EVIDENCE
+    confidence = coverage + _TRADE * evidence - _PARTICULAR * question.particular if fit else 0
+    return Ranked(candidate, score, confidence, weights)

@@ -56,11 +56,13 @@ def _stacked(upper: Cells, lower: Cells) -> Cells:
     stacked, spanning = [], ""
     for top, bottom in zip_longest(upper, lower, fillvalue=""):
         spanning = top or spanning
-        stacked.append(f"{spanning} {bottom}".strip() if top or bottom else "")
+        stacked.append(f"{spanning} {bottom}".strip()[-2 * _LONGEST_HEADER :] if top or bottom else "")
     return tuple(stacked)
 
 
 def _filled_down(cells: Cells, above: Cells) -> Cells:
     """Empty cells at the start of a row belong to the category above them. A total belongs to none."""
     first = next(index for index, cell in enumerate(cells) if cell)
-    return cells if len(above) < first or cells[first] in ("合计", "总计") else above[:first] + cells[first:]
+    category = above[:first]
+    fits = len(category) == first and sum(map(len, category)) <= 2 * _LONGEST_HEADER
+    return category + cells[first:] if fits and cells[first] not in ("合计", "总计") else cells

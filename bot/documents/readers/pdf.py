@@ -58,9 +58,10 @@ def blocks(data: bytes, scanned_pages: list[int]) -> Iterator[Block]:
 
 def _measured(data: bytes) -> io.BytesIO:
     """A copy that holds only streams of a known size, and no pictures."""
-    limits = ("zlib", "lzw", "run_length", "brotli", "array_based_stream")
+    kinds = ("zlib", "lzw", "run_length", "brotli", "array_based_stream")
+    limits: dict[str, Any] = {f"{kind}_maximum_output_length": _MAX_STREAM for kind in kinds}
     try:
-        with pypdf.apply_configuration(**{f"{name}_maximum_output_length": _MAX_STREAM for name in limits}):
+        with pypdf.apply_configuration(**limits):
             reader = pypdf.PdfReader(io.BytesIO(data))
             if reader.is_encrypted and not reader.decrypt(""):  # one that only forbids editing opens without a password
                 raise errors.encrypted()
@@ -116,7 +117,7 @@ def _entry(dictionary: Any, key: str) -> Any:
 
 def _lines(whole: Page) -> list[Line]:
     """The page's lines and table rows, from the top down."""
-    page = whole.filter(lambda item: item["object_type"] != "char" or not _slanted(item["matrix"])).dedupe_chars()
+    page: Page = whole.filter(lambda item: item["object_type"] != "char" or not _slanted(item["matrix"])).dedupe_chars()
     found: list[tuple[float, Line]] = []
     for table in page.find_tables() if len(page.edges) <= _MAX_TABLE_EDGES else ():
         rows = [[_cleaned(join((cell or "").split("\n"))) for cell in cells] for cells in table.extract()]

@@ -11,8 +11,9 @@ import openpyxl
 from bot.documents import errors
 from rules.passages.blocks import Block, row, tidy
 
-_MAX_CELLS = 3_000_000
+_MAX_CELLS = 2_000_000
 """Empty ones included: one cell in a far corner makes a sheet vast."""
+_LONGEST_NAME = 31
 
 warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions, which we do not read
 
@@ -25,14 +26,14 @@ def blocks(package: IO[bytes]) -> Iterator[Block]:
             sheet.reset_dimensions()  # some programs state them wrongly
             opens = True
             for cells in sheet.iter_rows():
-                seen += len(cells) + 1
-                if seen > _MAX_CELLS:
-                    raise errors.too_long()
                 values = [_shown(cell) for cell in cells]
+                seen += 1 + len(values) + sum(map(len, values))
+                if seen > _MAX_CELLS + errors.MAX_CHARS:
+                    raise errors.too_long()
                 while values and not values[-1].strip():
                     values.pop()
                 if values:
-                    yield row(values, opens=opens, sheet=tidy(sheet.title))
+                    yield row(values, opens=opens, sheet=tidy(sheet.title[:_LONGEST_NAME]))
                     opens = False
 
 
