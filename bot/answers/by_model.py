@@ -26,7 +26,7 @@ from rules.query import choice
 from rules.query.actions import claimed_action
 from rules.query.excerpt import excerpt
 from rules.query.reading_list import reading_list
-from rules.routing import Route
+from rules.routing import Route, wants_draft
 
 PROMPT_TOKENS = 2900
 MESSAGE_CHARS = 400
@@ -142,7 +142,7 @@ def _cost(message: Message) -> int:
 
 def _check(said: Said, material: Material, cited: Sequence[Message], ledger: Sequence[str], request: Request) -> None:
     drafting = material.route is Route.OPEN
-    if words := claimed_action(said.text, (message.text for message in cited), drafting=drafting):
+    if words := claimed_action(said.text, (message.text for message in cited), drafting=wants_draft(request.text)):
         raise UnusableReply(f"The answer claims an action: {words}")
     if not drafting and len(said.text) > LONGEST_SHORT_ANSWER and material.route is not Route.MINUTES:
         raise UnusableReply("The answer is too long.")

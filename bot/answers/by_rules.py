@@ -14,7 +14,7 @@ from rules.messages import Message
 from rules.query import choice
 from rules.query.choice import Choice
 from rules.query.ranking import Hit, Ranking
-from rules.routing import Route
+from rules.routing import Route, wants_writing
 
 MAX_STORY_ITEMS = 5
 _ASK_BACK = "想问哪件事？带上关键词或待办编号再问我一次，比如“报价单发了没”。"
@@ -37,7 +37,7 @@ def write(writer: Writer, evidence: Evidence, route: Route, note: str) -> Writte
     chosen, followed = _choose(evidence, route)
     if not chosen.found:
         return Written(not_found(writer, evidence, chosen, note), "not_found", followed)
-    if route is Route.OPEN and not evidence.question.want:
+    if route is Route.OPEN and wants_writing(evidence.question.text):
         lines = [Line(_CANNOT_WRITE), *(_quote(writer, hit, chosen) for hit in chosen.quotes)]
     else:
         lines = _lines(writer, evidence, chosen, latest_first=route is Route.PROGRESS)
@@ -62,10 +62,10 @@ def not_found(writer: Writer, evidence: Evidence, chosen: Choice, note: str = ""
 
 def _choose(evidence: Evidence, route: Route) -> tuple[Choice, bool]:
     def chosen_from(ranking: Ranking) -> Choice:
+        if route is Route.OPEN and wants_writing(evidence.question.text):
+            return choice.choose_material(ranking, evidence.pool)
         if route is Route.PROGRESS or evidence.question.number is not None:
             return choice.choose_state(ranking, evidence.pool)
-        if route is Route.OPEN and not evidence.question.want:
-            return choice.choose_material(ranking, evidence.pool)
         return choice.choose_fact(ranking, evidence.pool)
 
     if evidence.following is None:
@@ -89,11 +89,16 @@ def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: 
     if not quotes:
         return states
     first, rest = quotes[0], [_quote(writer, hit, chosen) for hit in quotes[1:]]
-    if latest_first and states and chosen.todos[0].touched >= first.message.time:
+    current = latest_first and states and not chosen.decided and chosen.todos[0].touched >= first.message.time
+    if current or (states and evidence.question.subjectless and evidence.question.want in ("person", "time")):
         return [*states, _quote(writer, first, chosen), *rest]
     if chosen.revised:
         rest = [_quote(writer, chosen.revised, chosen, "此前的说法：")]
-    return [_quote(writer, first, chosen, "最新：" if latest_first else ""), *states, *rest]
+    return [
+        _quote(writer, first, chosen, "结论：" if chosen.decided else "最新：" if latest_first else ""),
+        *states,
+        *rest,
+    ]
 
 
 def _quote(writer: Writer, hit: Hit, chosen: Choice, lead: str = "· ") -> Line:

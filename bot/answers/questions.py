@@ -45,7 +45,7 @@ class _Responder:
     def respond(self) -> tuple[Reply, Turn | None]:
         request = self._request
         route = question_route(request.text, {str(name): own for name, own in self._run.group.config.routes.items()})
-        filler = words.DRAFT_FILLER if route is Route.OPEN else None
+        filler = words.DRAFT_FILLER if route is Route.OPEN and wants_writing(self._text) else None
         question = parse(self._text, self._roster, request.now, self._glossary, filler)
         route = self._refined(route, question)
         if route is Route.TODOS:

@@ -13,7 +13,7 @@ from rules.ledger import Item, Key, Step, fold
 from rules.messages import Message
 from rules.query.matching import rarity
 from rules.query.question import Question, literal, parse
-from rules.query.ranking import Pool, rank
+from rules.query.ranking import CODED, Pool, codes, rank
 from rules.script import plain
 from storage import ledger, members, messages, retrieval
 from storage.database import Session
@@ -63,6 +63,9 @@ def gather(
     loader.load([*anchors, *candidates])
     best = [loader.found[seq] for seq in dict.fromkeys([*anchors, *candidates]) if seq in loader.found]
     loader.surround(best[: EXPANDED + len(anchors)])
+
+    numbers = {code for message in best[:CODED] for code in codes(plain(message.text))}
+    loader.load(seq for code in numbers for seq in retrieval.holding(session, group, [code], EXPANDED, None))
 
     worded = _worded_like(session, group, questions, pending)
     wanted = {*keys, *worded, *retrieval.items_at(session, group, (message.time for message in best[:CANDIDATES]))}

@@ -23,6 +23,7 @@ SHORT_REPLY = 400
 QUOTE_CHARS = 80
 
 _RELATIVE_DAY = re.compile("[明后昨前][天早晚日]|周|星期|礼拜|月底")
+_AT = re.compile(r"(?<![A-Za-z0-9._])[@＠](?=\w)")
 _HAS_DATE = re.compile(r"\d[月号日/]")
 _ANSWER = re.compile(
     r"规则模式）\s{0,4}$|^依据：|^· .{1,200}（[^（）\n]{1,30} (?:\d{1,2}月\d{1,2}日|\d\d:\d\d)）$", re.MULTILINE
@@ -105,10 +106,11 @@ class Writer:
         return f"{'已完成' if item.status is Status.DONE else '已取消'}（{when}）"
 
     def _words(self, message: Message, length: int, *, dated: bool = True) -> str:
-        text = excerpt(self.group.mask(message.text), self.question, length)
+        # Without its sign, a quoted mention does not look as if it called anybody.
+        text = excerpt(_AT.sub("", self.group.mask(message.text)), self.question, length)
         for span in reversed(find_times(text, message.time) if dated else []):
             day = span.last_day or span.day
-            vague = span.last_day is not None and not span.deadline
+            vague = (span.last_day is not None or "月底" in span.text) and not span.deadline
             if _RELATIVE_DAY.search(span.text) and not vague and not _HAS_DATE.search(text[span.start : span.end + 4]):
                 text = f"{text[: span.end]}（{wording.day(day, self.now.date())}）{text[span.end :].lstrip()}"
         return text

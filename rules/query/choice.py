@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from rules.duplicates import same
 from rules.ledger import Item, Kind, Status
@@ -10,6 +10,7 @@ from rules.messages import in_order
 from rules.query import words
 from rules.query.question import Question
 from rules.query.ranking import GOING_ON, Hit, ItemHit, Pool, Ranking, describe
+from rules.script import plain
 
 ENOUGH = 0.55
 """The share of the subject that a message must have, in context, to be taken for an answer."""
@@ -29,6 +30,8 @@ class Choice:
     """Still open."""
     revised: Hit | None = None
     """What the first quotation corrected."""
+    decided: bool = False
+    """The first quotation is the decision that was asked about."""
     unanswered: Hit | None = None
     """With no answer: somebody who asked the same."""
     nearest: Hit | None = None
@@ -41,28 +44,29 @@ class Choice:
 
 def choose_fact(ranking: Ranking, pool: Pool) -> Choice:
     """The message that states a fact. A correction outranks what it corrected."""
-    must_give = ranking.question.want in _MUST_GIVE
-    fitting = [hit for hit in ranking.hits if _informs(hit, ranking) and (hit.gives or not must_give)]
+    question = ranking.question
+    fitting = [hit for hit in ranking.hits if hit.share >= ENOUGH and _informs(hit, question)]
     fitting.sort(key=lambda hit: _worth(hit, pool), reverse=True)
-    fitting = [hit for hit in fitting if hit.share >= ENOUGH]
+    todos = [item for item in _todos([hit for hit in ranking.items if hit.own >= ENOUGH]) if _tells(item, question)]
     if not fitting:
-        return nothing(ranking)
+        return Choice(todos=todos) if todos else nothing(ranking)
     best = fitting[0]
-    close = _distinct(hit for hit in fitting if _worth(hit, pool) >= 0.8 * _worth(best, pool))
-    later = [hit for hit in fitting if in_order(hit.message) > in_order(best.message) and hit.share >= 0.7 * best.share]
-    revision = max((hit for hit in later if _revises(hit, pool)), key=_when, default=None)
-    if revision:
-        return Choice([revision], conflict=_conflict([revision], pool), revised=best)
-    if _revises(best, pool):
+    close = _distinct(hit for hit in fitting if _worth(hit, pool) >= 0.82 * _worth(best, pool))[:MAX_QUOTES]
+    revisions = [hit for hit in fitting if _revises(hit, pool) and hit.share >= 0.7 * best.share]
+    revision = max(revisions, key=_when, default=None)
+    if revision and _when(revision) > _when(best):
+        return Choice([revision], todos, _conflict([revision], pool), revised=best)
+    if revision is best:
         close = [hit for hit in close if _when(hit) >= _when(best)]
-    return Choice(close[:MAX_QUOTES], conflict=_conflict([best], pool))
+    return Choice(close, todos, _conflict([best], pool))
 
 
 def choose_state(ranking: Ranking, pool: Pool) -> Choice:
     """How a matter stands: its todo, and the latest word on it."""
     top = max([0, *(hit.share for hit in ranking.hits), *(found.share for found in ranking.items)])
-    least = max(ENOUGH, 0.75 * top)
-    todos = _todos([found for found in ranking.items if found.share >= least])
+    least = max(ENOUGH, 0.72 * top)
+    matching = [found for found in ranking.items if found.share >= least]
+    todos = _todos(matching)
     cited = {seq for item in todos for seq in item.evidence}
     telling = [hit for hit in ranking.hits if not hit.idle and (hit.share >= least or hit.seq in cited)]
     telling = [hit for hit in telling if not hit.asks or hit.seq in cited or _states_too(hit)]
@@ -71,9 +75,15 @@ def choose_state(ranking: Ranking, pool: Pool) -> Choice:
     telling.sort(key=_when, reverse=True)
     age = {hit.seq: place for place, hit in enumerate(telling)}
     telling.sort(key=lambda hit: _worth(hit, pool) + 0.45 * 0.65 ** age[hit.seq], reverse=True)
-    quotes = sorted(_distinct(telling)[:MAX_QUOTES], key=_when, reverse=True)
-    disputed = [found.item for found in ranking.items if found.share >= least and _is_dispute(found.item)]
-    return Choice(quotes, todos, next(iter(disputed), None) or _conflict(quotes, pool))
+    decided = _decision(ranking.question, matching, telling)
+    quotes = sorted(_distinct([*filter(None, [decided]), *telling])[:MAX_QUOTES], key=_when, reverse=True)
+    if decided:
+        quotes = [decided, *(hit for hit in quotes if _when(hit) > _when(decided))]
+    # A todo that closed long before the latest word was only an earlier stage.
+    todos = [item for item in todos if item.status is Status.OPEN or not _overtaken(item, quotes)]
+    disputed = next((hit.item for hit in matching if _is_dispute(hit.item) and hit.share >= 0.88 * top), None)
+    disputed = disputed or _conflict([hit for hit in quotes if hit.share >= 0.88 * top], pool)
+    return Choice(quotes, todos, disputed, decided=decided is not None)
 
 
 def choose_material(ranking: Ranking, pool: Pool) -> Choice:
@@ -87,7 +97,7 @@ def choose_story(ranking: Ranking, pool: Pool) -> list[Hit]:
     """The main messages on a subject, in time order."""
     if not ranking.hits or ranking.hits[0].share < ENOUGH:
         return []
-    told = [hit for hit in ranking.hits if not hit.idle and hit.share >= 0.45 * ranking.hits[0].share]
+    told = [hit for hit in ranking.hits if not hit.idle and hit.share >= 0.35 * ranking.hits[0].share]
     told.sort(key=lambda hit: _worth(hit, pool) + 0.2 * (hit.seq in pool.citing), reverse=True)
     return sorted(_distinct(told)[:MAX_STORY], key=_when)
 
@@ -107,7 +117,8 @@ def narrowed(own: Ranking, subject: Ranking, pool: Pool, anchors: Iterable[int],
     named = {hit.seq: hit.own for hit in own.hits}
     needed = 0.5 if question.want in (None, "code") and question.terms else 0.2
     hits = [
-        describe(question, pool, seq, share * (1 - needed + needed * named.get(seq, 0))) for seq, share in about.items()
+        describe(question, pool, seq, share ** (1 - named.get(seq, 0) / 2) * (1 - needed + needed * named.get(seq, 0)))
+        for seq, share in about.items()
     ]
     known = [ItemHit(item, 1.0, 1.0) for item in items] or subject.items
     return Ranking(question, sorted(hits, key=lambda hit: hit.share, reverse=True), known)
@@ -123,13 +134,32 @@ def _worth(hit: Hit, pool: Pool) -> float:
     text = pool.texts[hit.seq]
     settles = words.SETTLING.search(text) or words.REVISING.search(text)
     worth = hit.share + 0.15 * hit.own + 0.08 * bool(settles)
-    return worth * (1 if hit.gives else 0.75) * (0.75 if hit.asks else 1) * (0.85 if len(text) < 6 else 1)
+    return worth * (1 if hit.gives else 0.75) * (0.75 if hit.asks else 1) * (1 if 6 <= len(text) <= 120 else 0.85)
 
 
-def _informs(hit: Hit, ranking: Ranking) -> bool:
-    if hit.gives and ranking.question.want in ("phone", "link", "code"):
-        return True
-    return not hit.idle and (not hit.asks or _states_too(hit))
+def _informs(hit: Hit, question: Question) -> bool:
+    if question.want in _MUST_GIVE and not hit.gives:
+        return False
+    return question.want in ("phone", "link") or (not hit.idle and (not hit.asks or _states_too(hit)))
+
+
+def _tells(todo: Item, question: Question) -> bool:
+    """Whether a todo's owner or deadline is the fact wanted."""
+    if question.want == "person":
+        return todo.owner is not None
+    return question.want == "time" and todo.due is not None and todo.status is Status.OPEN
+
+
+def _decision(question: Question, matching: Sequence[ItemHit], telling: Sequence[Hit]) -> Hit | None:
+    """For a question that asks what was decided, the message that decided it."""
+    standing = [hit.item for hit in matching if hit.item.kind is Kind.DECISION and hit.item.status is Status.OPEN]
+    if not standing or not words.DECIDED.search(plain(question.text)):
+        return None
+    return next((hit for hit in telling if hit.seq in standing[0].created.evidence[:1]), None)
+
+
+def _overtaken(todo: Item, quotes: Sequence[Hit]) -> bool:
+    return len(quotes) > 1 and all(hit.message.time - todo.touched > timedelta(days=1) for hit in quotes)
 
 
 def _states_too(hit: Hit) -> bool:
@@ -138,7 +168,8 @@ def _states_too(hit: Hit) -> bool:
 
 
 def _revises(hit: Hit, pool: Pool) -> bool:
-    return not hit.asks and words.REVISING.search(pool.texts[hit.seq]) is not None
+    text = pool.texts[hit.seq]
+    return not hit.asks and bool(words.REVISING.search(text) or words.CORRECTING.search(text))
 
 
 def _todos(found: Sequence[ItemHit]) -> list[Item]:

@@ -10,10 +10,12 @@ from rules.query import words
 from rules.query.question import Question, Term
 
 SYNONYM = 0.85
+SPLIT = 0.8
 LOOSE = 0.4
 """The credit for a character that stands beside other neighbours than in the request."""
 UNSEEN = 0.8
-"""The weight of a term that the group has never used, against that of one used once."""
+"""The weight of a term that the group has never used. A character that it often uses elsewhere weighs less still."""
+OTHER_THING = 0.66
 
 Credits = Sequence[float]
 """For each term of a question, from 0 to 1."""
@@ -37,7 +39,7 @@ def rarity(frequency: int, size: int) -> float:
 
 
 class Matcher:
-    """`frequency` says in how many of the group's `size` messages each needle occurs."""
+    """`frequency` says in how many of the group's `size` messages each needle and each term's own text occurs."""
 
     def __init__(self, question: Question, frequency: Mapping[str, int], size: int) -> None:
         self.question = question
@@ -45,14 +47,21 @@ class Matcher:
         self._gives = words.GIVES.get(question.want or "")
         weights = [self._weight(term, frequency, size) for term in self._terms]
         self._weights = [weight / sum(weights) for weight in weights]
+        self._rare = {term.text for term in self._terms if frequency.get(term.text, 0) <= max(size, 200) / 40}
+        self._nouns = _nouns(self._terms, frequency)
+        self._strangers = [
+            index
+            for index, term in enumerate(self._terms)
+            if term.force == 1 and not term.verb and not _seen(term, frequency) and term.text in self._rare
+        ]
         self._none = [0.0] * len(weights)
         self._any = re.compile("|".join(map(re.escape, [*question.needles, *(t.text for t in self._terms)])) or "(?!)")
 
     @staticmethod
     def _weight(term: Term, frequency: Mapping[str, int], size: int) -> float:
-        # Of a character's two pairs, the commoner is the likelier to be a word.
-        seen = max(frequency.get(form, 0) for form in term.forms) or sum(frequency.get(s, 0) for s in term.synonyms)
-        weight = rarity(seen, size) if seen else UNSEEN * rarity(1, size)
+        seen = _seen(term, frequency)
+        weight = rarity(seen, size) if seen else UNSEEN * rarity(max(1, frequency.get(term.text, 0)), size)
+        weight *= 0.6 if term.verb and not seen else 1
         whole_word = len(term.text) > 1 and not term.text.isdigit()
         return weight * term.force * (1.7 if whole_word else 1)
 
@@ -72,18 +81,54 @@ class Matcher:
         """The weighted share of the subject."""
         return sum(map(float.__mul__, self._weights, credits))
 
+    def fit(self, credits: Credits) -> float:
+        """The share, marked down where the text seems to be about a different thing of the same kind.
+
+        That is so if it lacks a noun that the group uses elsewhere, or if a single word stands for a subject whose
+        rest nobody has ever said.
+        """
+        noun = min((max(credits[index] for index in places) for places in self._nouns), default=1.0)
+        letters = sum(
+            len(t.text) for t, credit in zip(self._terms, credits, strict=True) if t.force == 1 and credit > LOOSE
+        )
+        strange = letters <= 2 and any(credits[index] <= LOOSE for index in self._strangers)
+        return self.share(credits) * (OTHER_THING + (1 - OTHER_THING) * (0 if strange else noun))
+
     def names_subject(self, credits: Credits) -> bool:
         """Whether some term is found by more than a stray character, an author or a date."""
         major = [credit for term, credit in zip(self._terms, credits, strict=True) if term.force == 1]
         return max(major or credits, default=0) > LOOSE
 
-    @staticmethod
-    def _credit(term: Term, text: str) -> float:
+    def _credit(self, term: Term, text: str) -> float:
         if any(holds(text, form) for form in term.forms):
             return 1.0
         if any(holds(text, word) for word in term.synonyms):
             return SYNONYM
-        return LOOSE if len(term.text) == 1 and not term.text.isascii() and term.text in text else 0.0
+        if len(term.text) > 1 or term.text.isascii() or term.text not in text:
+            return 0.0
+        if any(_is_split(form, text) for form in term.forms):
+            return SPLIT
+        return LOOSE if term.text in self._rare else LOOSE / 3
+
+
+def _is_split(pair: str, text: str) -> bool:
+    """Whether both characters of a word stand close by, in either order: 线穿了, 盖完章."""
+    places = [text.find(char) for char in pair if char not in words.LIGHT]
+    return len(places) == 2 and min(places) >= 0 and abs(places[0] - places[1]) <= 3
+
+
+def _seen(term: Term, frequency: Mapping[str, int]) -> int:
+    # Of a character's two pairs, the commoner is the likelier to be a word.
+    return max(frequency.get(form, 0) for form in term.forms) or sum(frequency.get(word, 0) for word in term.synonyms)
+
+
+def _nouns(terms: Sequence[Term], frequency: Mapping[str, int]) -> list[list[int]]:
+    """The places of each word of the subject that the group itself uses, verbs aside."""
+    places: dict[str, list[int]] = {}
+    for index, term in enumerate(terms):
+        for form in term.forms if term.force == 1 and not term.verb else ():
+            places.setdefault(form, []).append(index)
+    return [at for form, at in places.items() if frequency.get(form) and (len(at) > 1 or form.isascii())]
 
 
 def best_of(sources: Iterable[tuple[Credits, float]]) -> Credits:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from rules.checks.names import loosely
-from rules.extract.words import any_of
+from rules.extract.words import any_of, verbs
 from rules.members import Roster
 from rules.query import words
 from rules.script import plain
@@ -16,12 +16,23 @@ MAX_CHARS = 300
 MAX_TERMS = 40
 MINOR = 0.45
 """The force of a term that only qualifies the subject: a name, a date, an attribute."""
+FAINT = 0.25
+"""The force of a word for the kind of fact wanted, which is checked by its look instead."""
 
 _PIECE = re.compile(r"([\u3400-\u9fff]+)|[a-z0-9]+(?:[.\-][a-z0-9]+)*")
 _NUMBERED = re.compile(
     r"(?:#|待办|任务) ?(\d{1,9})(?![\d.])|^(\d{1,9}) ?号?(?:待办|任务)|^(\d{1,4}) ?(?=怎|咋|啥|什么|谁|进[展度])"
 )
-_SYNONYMS = {word: line.split() for line in words.SYNONYMS.splitlines() for word in line.split()}
+_GROUPS = [line.split() for line in words.SYNONYMS.splitlines()]
+_SYNONYMS = {
+    word: tuple(dict.fromkeys(other for alike in _GROUPS if word in alike for other in alike if other != word))
+    for group in _GROUPS
+    for word in group
+}
+_VERB = any_of(" ".join(verbs.SPECIFIC | verbs.DELIVERING | verbs.GENERAL | verbs.LIGHT | verbs.INQUIRING))
+_CALENDAR = re.compile(r"[\d天日号周月年晚早午期]|礼拜|节[前后]|最近")
+_AS_NOUN = re.compile(r"(?<=的)\w\w|\w\w(?=[人员费表单书])")
+_NUMERALS = frozenset("二两三四五六七八九十百千万半")
 _HAS_SYNONYM = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in _SYNONYMS))
 
 
@@ -43,6 +54,8 @@ class Term:
     """A message from these days has the term."""
     names_want: bool = False
     """A message that gives the kind of fact wanted has the term."""
+    verb: bool = False
+    """People vary their verbs far more than their nouns, so a missing one says little."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +95,7 @@ def parse(
     if numbered:
         rest.blank(*numbered.span())
     qualifiers = [*_dates(rest, now), *_names(rest, roster)]
-    for pattern in filter(None, (filler, words.FILLER)):
+    for pattern in filter(None, (filler, words.FILLER, words.PARTICLES)):
         for match in pattern.finditer(rest.text):
             rest.blank(*match.span())
     terms = list(dict.fromkeys(_subject(rest, want)))[:MAX_TERMS]
@@ -124,20 +137,19 @@ class _Rest:
     def phrases(self) -> list[str]:
         found = []
         for match in re.finditer(r"\w+(?:[.\-]\w+)*", self.text):
-            if solid := [i for i in range(*match.span()) if not self.light(i)]:
-                # One light character stays where a word needs it, as in 上线.
-                start, end = solid[0], solid[-1] + 1
-                found.append(
-                    self.original[start:end] if match.end() - match.start() > 6 else self.original[slice(*match.span())]
-                )
-        return list(dict.fromkeys(found))
+            start, end = match.span()
+            if not all(map(self.light, range(start, end))):
+                first = end - len(match[0].lstrip(words.GRAMMAR))
+                found.append(self.original[first : start + len(match[0].rstrip(words.GRAMMAR))])
+        return list(dict.fromkeys([phrase for phrase in found if len(phrase) > 1] or found))
 
 
 def _dates(rest: _Rest, now: datetime) -> Iterator[Term]:
     period = find_period(rest.text, now)
     if period and rest.kept.isdisjoint(range(period.start, period.end)) and not period.text.isascii():
         rest.blank(period.start, period.end)
-        yield Term(period.text, (plain(period.text),), force=MINOR, days=(period.first, period.last))
+        force = MINOR if _CALENDAR.search(plain(period.text)) else 1.0  # a festival is a subject in its own right
+        yield Term(period.text, (plain(period.text).removesuffix("节"),), force=force, days=(period.first, period.last))
 
 
 def _names(rest: _Rest, roster: Roster) -> Iterator[Term]:
@@ -151,27 +163,30 @@ def _names(rest: _Rest, roster: Roster) -> Iterator[Term]:
 
 def _subject(rest: _Rest, want: str | None) -> Iterator[Term]:
     text = rest.text
-    minor = _places(words.ATTRIBUTE, text)
+    minor = _places(words.ATTRIBUTE, text) | {i for i, char in enumerate(text) if char in _NUMERALS}
+    doing = _places(_VERB, text) - _places(_AS_NOUN, rest.whole)
     naming = _places(words.NAMES_WANT[want], text) if want in words.NAMES_WANT else set()
-    synonyms = {
-        i: tuple(word for word in _SYNONYMS[match[0]] if word != match[0])
-        for match in _HAS_SYNONYM.finditer(rest.whole)
-        for i in range(*match.span())
-    }
+    synonyms = {i: _SYNONYMS[match[0]] for match in _HAS_SYNONYM.finditer(rest.whole) for i in range(*match.span())}
 
-    def term(index: int, letters: str, forms: Sequence[str]) -> Term:
-        force = MINOR if index in minor and index not in rest.kept else 1.0
-        return Term(letters, tuple(forms), synonyms.get(index, ()), force, names_want=index in naming)
+    def term(index: int, letters: str, forms: Sequence[str], *, lone: bool = False) -> Term:
+        acts = lone and index not in synonyms and words.ACTS.fullmatch(letters) is not None
+        force = 1.0 if index in rest.kept else FAINT if index in naming else MINOR if index in minor or acts else 1.0
+        # The only character of its word that counts, as in 毯子, may stand beside any other.
+        alike = (*synonyms.get(index, ()), *([letters] if lone and letters not in forms else []))
+        return Term(letters, tuple(forms), alike, force, names_want=index in naming, verb=index in doing)
 
     for match in _PIECE.finditer(text):
         start, end = match.span()
-        if not match[1] or end - start == 1:
-            if not match[1] or not rest.light(start):
-                yield term(start, match[0], [match[0]])
+        if not match[1]:
+            yield term(start, match[0], [match[0]])
             continue
-        for i in range(start, end):
-            if not rest.light(i):
-                yield term(i, text[i], [text[j : j + 2] for j in (i - 1, i) if start <= j < end - 1])
+        solid = [i for i in range(start, end) if not rest.light(i)]
+        for i in solid:
+            pairs = [text[j : j + 2] for j in (i - 1, i) if start <= j < end - 1]
+            lone = i - 1 not in solid and (
+                text[i + 1] in words.ENDINGS if i + 1 < end else text[i - 1] not in "中上下出回"
+            )
+            yield term(i, text[i], pairs or [text[i]], lone=lone)
 
 
 def _places(pattern: re.Pattern[str], text: str) -> set[int]:

@@ -1,5 +1,6 @@
 """Ranking messages and items against a question. A message is read with those that it answers or goes on from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from functools import cached_property, lru_cache
 from rules.extract import is_small_talk, talk
 from rules.extract.words import cues
 from rules.ledger import Item, Kind, Status
-from rules.messages import Message
+from rules.messages import Message, in_order
 from rules.query import words
 from rules.query.matching import Matcher, best_of, holds
 from rules.query.question import Question
@@ -23,6 +24,10 @@ ANSWERING = 0.9
 GOING_ON = 0.8
 SAME_ITEM = 0.75
 NEARBY = 0.45
+CODED = 3
+"""The codes in so many of the best messages are followed up."""
+
+_CODE = re.compile(r"(?<=[a-z号#])-?(\d{4,20})(?![\d.])")
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,12 @@ class Pool:
 
     def after(self, seq: int, count: int) -> list[Message]:
         return self._walk(self.following, seq, count)
+
+    def corrected(self, message: Message) -> Message | None:
+        """For a message that owns up to a slip, its author's last statement."""
+        if message.reply_to is not None or not words.CORRECTING.search(self.texts[message.seq]):
+            return None
+        return next((earlier for earlier in self.before(message.seq, 4) if earlier.author == message.author), None)
 
     def _walk(self, links: Mapping[int, int], seq: int, count: int) -> list[Message]:
         found = [self.messages[seq]]
@@ -121,6 +132,11 @@ def asks(text: str) -> bool:
     return any(cues.ASKING.search(clause) or words.PLEADING.search(clause) for clause in clauses)
 
 
+def codes(text: str) -> list[str]:
+    """The digits of the order, ticket and bug numbers in plain text, by which later talk may name the matter."""
+    return _CODE.findall(talk.without_media(text))[:2]
+
+
 def rank(question: Question, pool: Pool) -> Ranking:
     return _Ranker(question, pool).ranking() if question.terms else Ranking(question, [], [])
 
@@ -139,30 +155,41 @@ class _Ranker:
             needle: max(pool.frequency.get(needle, 0), sum(holds(text, needle) for text in pool.texts.values()))
             for needle in question.needles
         }
+        for letter in {term.text for term in question.terms if len(term.text) == 1}:  # these are not in the index
+            sampled = sum(letter in text for text in pool.texts.values())
+            frequency[letter] = sampled * max(1, pool.size // max(1, len(pool.texts)))
         self._matcher = matcher = Matcher(question, frequency, max(pool.size, len(pool.messages)))
         self._own = {seq: matcher.credits(pool.texts[seq], message) for seq, message in pool.messages.items()}
         self._naming = {seq for seq, found in self._own.items() if matcher.names_subject(found)}
+        self._best = sorted(self._naming, key=lambda seq: (matcher.share(self._own[seq]), seq), reverse=True)[:60]
+        self._codes: dict[str, list[Message]] = defaultdict(list)
+        for seq in self._best[:CODED]:
+            for code in codes(pool.texts[seq]):
+                self._codes[code].append(pool.messages[seq])
         self._worded = {item.key: matcher.credits(plain(item.text)) for item in pool.items}
 
     def ranking(self) -> Ranking:
-        hits = [hit for seq in self._candidates() if (hit := self._hit(self._pool.messages[seq]))]
+        found: dict[int, Hit] = {}
+        for message in sorted((self._pool.messages[seq] for seq in self._candidates()), key=in_order):
+            if hit := self._hit(message, found):
+                found[message.seq] = hit
+        hits = list(found.values())
         hits.sort(key=lambda hit: (hit.share + 0.3 * hit.own, hit.message.time, hit.seq), reverse=True)
-        items = [found for item in self._pool.items if (found := self._item(item))]
-        items.sort(key=lambda found: (found.share + found.own, found.item.touched), reverse=True)
+        items = [matched for item in self._pool.items if (matched := self._item(item))]
+        items.sort(key=lambda matched: (matched.share + matched.own, matched.item.touched), reverse=True)
         return Ranking(self._matcher.question, hits, items)
 
     def _candidates(self) -> set[int]:
-        pool, matcher = self._pool, self._matcher
-        best = sorted(self._naming, key=lambda seq: (matcher.share(self._own[seq]), seq), reverse=True)[:60]
-        found = set(best)
-        for seq in best[:20]:
-            found.update(message.seq for message in pool.after(seq, 3))
+        pool = self._pool
+        found = {*self._best, *(seq for code in self._codes for seq, text in pool.texts.items() if code in text)}
+        for seq in self._best[:20]:
+            found.update(message.seq for message in pool.after(seq, 4))
             found.update(pool.replies.get(seq, ()))
             found.update(cited for item in pool.citing.get(seq, ()) for cited in item.evidence[-8:])
         quoting = {seq for seq, message in pool.messages.items() if message.quote}
         return (found | quoting) & pool.messages.keys()
 
-    def _hit(self, message: Message) -> Hit | None:
+    def _hit(self, message: Message, earlier: Mapping[int, Hit]) -> Hit | None:
         matcher, text, own = self._matcher, self._pool.texts[message.seq], self._own[message.seq]
         links = [(other, trust) for other, trust in self._links(message) if other.seq in self._naming]
         sources = [(own, 1.0), *((self._own[other.seq], trust) for other, trust in links)]
@@ -178,7 +205,10 @@ class _Ranker:
             if trust >= GOING_ON
         ]
         gain, basis = max(gains, key=lambda pair: pair[0], default=(0.0, None))
-        share, own_share = matcher.share(best_of(sources)), matcher.share(own)
+        share, own_share = matcher.fit(best_of(sources)), matcher.share(own)
+        # An answer or a correction is about whatever its question or its slip was about, context and all.
+        inherited = [earlier[other.seq].share for other, trust in links if trust == ANSWERING and other.seq in earlier]
+        share = max([share, *(ANSWERING * known for known in inherited)])
         basis = basis if gain > own_share + 0.2 else None
         return Hit(message, own_share, share, basis, matcher.gives(text), asks(text), is_small_talk(text))
 
@@ -193,7 +223,16 @@ class _Ranker:
         for item in pool.citing.get(message.seq, ()):
             trust = ANSWERING if item.kind is Kind.QUESTION and message.seq in item.answers else SAME_ITEM
             cited = item.evidence
-            yield from ((pool.messages[seq], trust) for seq in {*cited[:3], *cited[-5:]} if seq in pool.messages)
+            # A step that mentions the subject in passing does not make the whole item about it.
+            about = cited[0] in self._naming or self._matcher.names_subject(self._worded[item.key])
+            if about or item.kind is not Kind.TODO:
+                others = filter(None, map(pool.messages.get, (*cited[:3], *cited[-5:])))
+                yield from ((other, trust if other.time <= message.time else NEARBY) for other in others)
+        if corrected := pool.corrected(message):
+            yield corrected, ANSWERING
+        for code, holders in self._codes.items():
+            if holds(pool.texts[message.seq], code):
+                yield from ((holder, ANSWERING) for holder in holders if holder.time < message.time)
 
     def _spoken_before(self, message: Message) -> Iterator[tuple[Message, float]]:
         pool = self._pool
@@ -217,7 +256,7 @@ class _Ranker:
             return None
         owned = [float(item.owner in term.members) for term in matcher.question.terms]
         own = best_of([(worded, 1.0), (owned, 1.0)])
-        return ItemHit(item, matcher.share(own), matcher.share(best_of([(own, 1.0), *cited])))
+        return ItemHit(item, matcher.share(own), matcher.fit(best_of([(own, 1.0), *cited])))
 
 
 def _one_breath(first: Message, second: Message) -> bool:

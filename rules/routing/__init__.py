@@ -26,19 +26,19 @@ def _any_of(*lists: str) -> re.Pattern[str]:
     return re.compile("|".join(word for listed in lists for word in listed.split()))
 
 
-DRAFTING = _any_of(words.DRAFTING)
-CHATTING = _any_of(words.CHATTING)
-_GROUP_DIGEST = re.compile("纪要|群报|群[聊里].{0,12}(?:总结|摘要|小结)|(?:讨论|聊天)的?(?:总结|摘要|小结)")
+_DRAFTING = _any_of(words.DRAFTING)
+_CHATTING = _any_of(words.CHATTING)
 
 # The first rule that matches decides, unless its exception matches too.
 _RULES: Sequence[tuple[Route, re.Pattern[str], re.Pattern[str] | None]] = (
-    (Route.OPEN, DRAFTING, _GROUP_DIGEST),
-    (Route.OPEN, CHATTING, _any_of(words.DIGEST, "我的待办")),
-    (Route.TODOS, _any_of(words.LISTS), _any_of("纪要 (?:待办|todo).{0,4}(?:链接|网址|地址|功能|模块|系统)")),
-    (Route.MINUTES, _any_of(words.MINUTES), _any_of(words.DIGEST_AS_THING, "(?:我|手[上头]).{0,3}的(?:任务|活)")),
+    (Route.OPEN, _DRAFTING, _any_of(words.OF_THE_GROUP)),
+    (Route.OPEN, _CHATTING, _any_of(words.DIGESTS, words.OWN_TASKS, "我的待办")),
+    (Route.TODOS, _any_of(words.LISTS), _any_of(words.NOT_LISTS)),
+    (Route.MINUTES, _any_of(words.MINUTES), _any_of(words.DIGEST_AS_THING, words.OWN_TASKS)),
     (Route.TODOS, _any_of(words.TODOS), None),
     (Route.PROGRESS, _any_of(words.PROGRESS), None),
-    (Route.PROGRESS, _any_of(words.COMPLETION), _any_of("(?:说|提|发|讲)过 谁有 还记得")),
+    (Route.PROGRESS, _any_of(words.COMPLETION), _any_of(words.RECALLING)),
+    (Route.MINUTES, _any_of(words.DIGESTS), _any_of(words.DIGEST_AS_THING)),
     (Route.LOOKUP, _any_of(words.FACT, words.SEARCH), None),
 )
 
@@ -61,7 +61,10 @@ def question_route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyT
     return Route.OPEN
 
 
+def wants_draft(text: str) -> bool:
+    return _DRAFTING.search(plain(text[:MAX_CHARS])) is not None
+
+
 def wants_writing(text: str) -> bool:
     """Whether a request is for a draft, advice or company, as opposed to one that the rules merely cannot place."""
-    said = plain(text[:MAX_CHARS])
-    return bool(DRAFTING.search(said) or CHATTING.search(said))
+    return wants_draft(text) or _CHATTING.search(plain(text[:MAX_CHARS])) is not None
