@@ -131,7 +131,8 @@ class _Names:
 def _role(app: App, message: Incoming, *, request: bool = False) -> Role:
     if message.sender == app.settings.bot_name:
         return Role.OWN
-    if is_own_post(message.text):
+    # A request may repeat one line of a post, to point at it. A whole post is ours even if it names the bot.
+    if is_own_post(message.text) and not (request and message.text.strip().count("\n") < 2):
         return Role.OWN
     if request:
         return Role.REQUEST

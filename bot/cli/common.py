@@ -34,6 +34,8 @@ def parse_date(value: str) -> date:
 
 
 GroupOption = Annotated[str, typer.Option("--group", metavar="ID", help="The group's id.")]
+HostOption = Annotated[str, typer.Option(help="The address to listen on.")]
+PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 NowOption = Annotated[
     datetime | None, typer.Option(parser=parse_time, metavar="TIME", help="Set the clock, in the group's zone.")

@@ -1,15 +1,27 @@
 """`demo`."""
 
+from typing import Annotated
+
 import typer
 
-from bot.cli.common import show
+from bot.cli.common import HostOption, PortOption, show
 
 commands = typer.Typer()
 
 
 @commands.command()
-def demo() -> None:
-    """Replay a bundled chat and print each day's minutes. Nothing is stored."""
+def demo(
+    web: Annotated[bool, typer.Option("--web", help="Serve the console with this chat instead.")] = False,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
+) -> None:
+    """Replay a bundled chat: each day's minutes, then a few questions to the bot. Nothing is stored."""
+    if web:
+        from bot.demo.web import serve_demo
+
+        serve_demo(host, port)
+        return
+
     from bot.demo import replay
 
     for text in replay():

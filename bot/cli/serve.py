@@ -1,19 +1,14 @@
 """`serve`."""
 
-from typing import Annotated
-
 import typer
 
-from bot.cli.common import opened
+from bot.cli.common import HostOption, PortOption, opened
 
 commands = typer.Typer()
 
 
 @commands.command()
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
-) -> None:
+def serve(host: HostOption = "127.0.0.1", port: PortOption = 8000) -> None:
     """Run the receiver, the scheduler, the workers and the console."""
     import logging
 

@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 
 from bot import groups
 from bot.app import App
+from bot.console import sharing
 from bot.delivery import outbox
 from bot.delivery.post import Line, Post, Section
 from bot.groups import Group
@@ -108,6 +109,8 @@ def _current(app: App, session: Session, group: Group, period: Period, request_i
 
 
 def _publish(app: App, session: Session, group: Group, key: str, post: Post, period: Period) -> None:
+    if address := sharing.link(app, session, group, period):
+        post = replace(post, sections=[*post.sections, Section(None, [Line(""), Line(f"查看每条的原话：{address}")])])
     outbox.enqueue(app, session, group, outbox.Parcel(key, post, group.destinations))
 
 

@@ -6,8 +6,9 @@ from bot.minutes.digest import digest
 from bot.minutes.view import Period
 from bot.transcript import records
 from rules.messages import Incoming
-from storage import members
+from storage import jobs, members
 from storage.arrivals import Source
+from storage.tables.work import State
 from tests.support import MEMBERS, ON_BOTH, local, make_group, say
 
 pytestmark = ON_BOTH
@@ -143,3 +144,13 @@ def test_our_own_minutes_create_nothing_when_a_member_forwards_them(app):
 
     result = digest(app, groups.load(app, "other"), Period(local("2026-06-01"), local("2026-06-02")))
     assert (result.json["todos"], result.minutes.messages) == ([], [])
+
+
+def test_a_request_may_repeat_a_line_of_a_post_but_a_whole_post_is_never_a_request(app):
+    line_of_post = "· #12 马骁 发报价单 做完了 @群聊管家"
+    texts = [line_of_post, f"销售群 · 6月1日 周一 纪要\n待办\n{line_of_post}"]
+    batch = [intake.Arrival(line("09:00", "马骁", text), request=True, reply=[]) for text in texts]
+    first, _ = intake.receive(app, "g", BOT, batch)
+
+    with app.db.read() as session:
+        assert [job.payload["seq"] for job in jobs.listed(session, State.WAITING)] == [first.seq]

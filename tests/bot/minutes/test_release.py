@@ -1,8 +1,10 @@
 import pytest
+from fastapi.testclient import TestClient
 
 from bot import groups
 from bot.commands.edits import Actor, edit
 from bot.minutes import release
+from bot.service import server
 from rules.ledger import Action, Key, Kind
 from tests.support import ON_BOTH, make_group, say, wake
 
@@ -59,3 +61,13 @@ def test_without_approval_nothing_goes_out_and_no_other_group_can_approve(app, w
     assert not release.approve(app, groups.load(app, "other"), number)
     wake(app, "2026-06-20 08:00")
     assert not any("纪要" in post for post in webhook.posts["k1"])
+
+
+def test_with_a_public_address_the_post_links_to_a_page_of_its_sources(make_app, webhook):
+    app = make_app(GUANJIA_PUBLIC_URL="http://127.0.0.1:9")
+    make_group(app, destinations=[webhook.destination()])
+    say(app, "2026-06-01 09:00", "周岚", "@马骁 周五前把报价单发给客户")
+    wake(app, "2026-06-01 18:00")
+
+    path = webhook.posts["k1"][0].rpartition("查看每条的原话：http://127.0.0.1:9")[2]
+    assert "周五前把报价单发给客户" in TestClient(server.create(app)).get(path).text
