@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -18,26 +19,29 @@ from bot.minutes.replay import day_by_day
 from bot.minutes.scratch import Scratch
 from bot.service import server
 from bot.service.worker import Worker
+from storage.database import UnavailableError
 
 GROUP_ID = "demo"
 IDLE_SECONDS = 0.2
+DRAIN_SECONDS = 3
 _WEEK = timedelta(weeks=1)
 
 
 def serve_demo(host: str, port: int) -> None:
     """Serve until interrupted. No channel's loop runs, or real messages could end up in this database."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the folder is removed
-    with TemporaryDirectory(prefix="guanjia-demo-") as folder:
+    with TemporaryDirectory(prefix="guanjia-demo-", ignore_cleanup_errors=True) as folder:
         app = App.open(f"sqlite:///{Path(folder) / 'demo.db'}")
         app.settings = app.settings.model_copy(update={"alerts": []})
         config = uvicorn.Config(server.create(app), host, port, access_log=False, log_config=None)
         listener, stopping = config.bind_socket(), threading.Event()
         listener.listen()
+        worker = threading.Thread(target=_work, args=(app, stopping), daemon=True)
+        worker.start()
         try:
             fill(app)
             password = accounts.new_password()
             accounts.add(app, accounts.FIRST_NAME, password)
-            threading.Thread(target=_work, args=(app, stopping), daemon=True).start()
             address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
             print(f"Open {address}{group_url(GROUP_ID, 'minutes')}")
             print(f"  name:     {accounts.FIRST_NAME}\n  password: {password}")
@@ -47,6 +51,7 @@ def serve_demo(host: str, port: int) -> None:
             pass
         finally:
             stopping.set()
+            worker.join(DRAIN_SECONDS)
             app.db.close()
 
 
@@ -62,4 +67,5 @@ def fill(app: App) -> None:
 def _work(app: App, stopping: threading.Event) -> None:
     worker = Worker(app)
     while not stopping.wait(IDLE_SECONDS):
-        worker.run_ready()
+        with suppress(UnavailableError):  # it is being removed
+            worker.run_ready()
