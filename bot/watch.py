@@ -22,7 +22,7 @@ TOLD_TIMES = 3
 NAMED = 5
 """More silent groups than this have one cause, and share one alert."""
 BAD_FOR = timedelta(minutes=30)
-_SILENT, _BAD = "watch:silent:", "watch:bad:"
+_JUDGED, _BAD = "watch:silences", "watch:bad:"
 _LAPSED = "消息来源很可能中断了。"
 _ADVICE = "如果群里其实有人发言，这段时间的纪要和待办会有遗漏。请运行 guanjia doctor 检查消息来源。"
 
@@ -51,17 +51,17 @@ def _watch_groups(app: App) -> None:
     now, everyone = app.clock(), groups.every(app)
     with app.db.read() as session:
         heard = activity.last_heard(session, now - LOOK_BACK, now + EVERY, (intake.NATIVE.name, intake.UNNUMBERED))
-        judged = shared.under(session, _SILENT)
+        judged = shared.get(session, _JUDGED, now) or {}
         silences = [
             _silence(app, group, heard[group.id]) for group in everyone if group.id in heard and not group.paused
         ]
         fresh = [found for found in silences if found.days and judged.get(found.group.id) != _state(found)]
         odd = [found for found in fresh if _is_odd(session, found)]
     _tell(app, odd)
-    if fresh:
+    states = {found.group.id: _state(found) for found in silences if found.days}
+    if states != judged:
         with app.db.write() as session:
-            for found in fresh:
-                shared.put(session, _SILENT + found.group.id, _state(found), expires=now + LOOK_BACK)
+            shared.put(session, _JUDGED, states)
 
 
 def _silence(app: App, group: Group, heard: Heard) -> Silence:

@@ -19,21 +19,37 @@ def handle(run: Run, request: Request) -> Reply | None:
     message = request.message
     if message is None or request.attachment:
         return None
-    quote = _members_words(message.quote)
+    if reply := handle_material(run, request):
+        return reply
+    roster = _roster(run)
+    resumed = None if run.group.paused else quotes.resume(run, request, message, roster)
+    return resumed or _statement(run, request, message, roster)
+
+
+def handle_material(run: Run, request: Request) -> Reply | None:
+    """Take a paste, or a quote that comes with no more than who said it and when. Neither holds a command."""
+    message = request.message
+    if message is None or request.attachment:
+        return None
+    quote = _members_words(message.quote) if message.reply_to is None else None
     remark = _remark(request.text) if quote else request.text
     pasted = quote.text if quote and not remark else request.text
     if pastes.is_paste(pasted):
         return receipt.says(receipt.PAUSED) if run.group.paused else pastes.store(run, request, pasted)
-    with run.app.db.read() as session:
-        roster = members.roster(session, run.group)
+    if quote is None or asks(quote.text):
+        return None
+    roster = _roster(run)
     given = read_attribution(remark, roster, request.asker, request.now) if remark else Attribution()
-    if quote and given and not asks(quote.text):
-        if run.group.paused:
-            return receipt.says(receipt.PAUSED)
-        return quotes.record(run, request, message, quote, given, roster)
-    if not run.group.paused and (reply := quotes.resume(run, request, message, roster)):
-        return reply
-    return _statement(run, request, message, roster)
+    if given is None or (given.unknown and "说的" not in plain(remark)):  # 不用了 is about the quoted matter
+        return None
+    if run.group.paused:
+        return receipt.says(receipt.PAUSED)
+    return quotes.record(run, request, message, quote, given, roster)
+
+
+def _roster(run: Run) -> Roster:
+    with run.app.db.read() as session:
+        return members.roster(session, run.group)
 
 
 def _members_words(quote: Quote | None) -> Quote | None:

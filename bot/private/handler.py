@@ -11,7 +11,8 @@ from bot.app import App
 from bot.capture.pastes import is_paste
 from bot.delivery.outbox import Parcel, enqueue
 from bot.delivery.post import Post
-from bot.private import material, review, todos
+from bot.documents import handler as documents
+from bot.private import pastes, review, todos
 from bot.service.jobs import SENDS, Job
 from rules.told.private import review_order, wants_own_todos
 from storage import shared
@@ -55,10 +56,10 @@ def _slow_down(wait: timedelta) -> Post:
 def _answer(app: App, request: PrivateRequest) -> Post:
     """A failure is an answer too: a job that was set aside would keep the private text."""
     try:
-        if request.attachment:
-            return material.key_terms(app, request)
+        if key_terms := documents.answer_private(app, request):
+            return key_terms
         if is_paste(request.text):
-            return material.minutes(app, request.text)
+            return pastes.minutes(app, request.text)
         if order := review_order(request.text):
             return review.carry_out(app, request, order)
         return todos.own_todos(app, request) if wants_own_todos(request.text) else Post.of(HELP)

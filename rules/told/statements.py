@@ -28,17 +28,17 @@ def _any_of(words: str) -> re.Pattern[str]:
 _OPENING = r"(?:^|[,。;!:\s])(?:那么?|再|先|就|顺便|另外|然后|快|赶紧)?"
 _LINK = re.compile(r"https?://[!-~]+")
 _ASKING = _any_of(r"""
-什么 怎[么样] 咋 为[啥何] 何[时处人地] 几(?![乎何]) 多[久大长高远重宽] 与否 能否 可否 有无 干嘛
+什么 怎 咋 为[啥何什] 到底 好[远久] 何[时处人地] 几(?![乎何]) 多[久大长高远重宽] 与否 能否 可否 有无 干嘛
 神马 啷个 [点边][样个度]$ 咩
-[嘛伐未不](?:$|[\s,])
-是.{1,16}还是 还是.{0,8}$(?<![了吧]) (?:[对是没]|好?了|不会|应该.{1,12})吧(?:$|\W) 对不对 没错吧 [是有在为叫到]$
+(?:[嘛伐未不]|[了好完到]没有?)(?:$|[\s,]) 在那[里儿]$ 是[^\s,]{1,16}吧(?:$|\W)
+是.{1,16}还是 还是.{0,8}$(?<![了吧]) (?:[对是没]|好?了|不会|应该.{1,12})吧(?:$|\W) 对不对 没错吧 [是有在为叫]$ [改推延挪]到$
 不知 不清楚 不确定 [没不]记得 记不[清得住] 忘(?:记|了)
 (?<![a-z])(?:what|when|where|who|why|how|which|any|status|eta)(?![a-z])
 ^(?:is|are|do|does|did|can|could|has|have|will)\s
 """)
 _REQUESTING = _any_of(rf"""
 {_OPENING}(?:请|麻烦|劳驾|能|可以)?你?(?:帮|给我|替我|告诉我|发我|教|求)
-{_OPENING}(?:请|麻烦|你)?(?:查|找|搜|看|列|写|算|说|讲|念|问|翻|想|编|拟|理|捋|来|出|发|给|做|改)(?:一?[下个份句段条版点]|[查找看说讲算列想])
+{_OPENING}(?:请|麻烦|你)?[查找搜看列写算说讲念问翻想编拟理捋来出发给做改](?:一?[下个份句段条版点]|[查找看说讲算列想])
 {_OPENING}(?:请|麻烦)?(?:查|搜|列|总结|汇总|概括|归纳|整理|梳理|翻译|润色|改写|起草|生成|解释|分析|介绍|推荐|统计|对比|比较|计算|显示|导出|回顾)
 {_OPENING}(?:你|您) 我想要
 我们?(?:也|还|就)?(?:想|要|需要)(?:知道|了解|问|看|查|找|确认|一[份个下段]) 我[问看查]一?下 {_OPENING}我们?(?:在找|找不到|没找到)
@@ -52,7 +52,7 @@ _SUBJECT_OF_INQUIRY = re.compile(
 )
 _NAMES_A_DIGEST = re.compile("纪要|总结|摘要|小结|汇总|聊天记录|消息|讨论")
 _SETTLING = _any_of("""
-决定(?!的) 定了 敲定 拍板 说定 定[在为于成下] 确定[用了为是] 就[按用走选] 统一[用按走] 一律
+决定(?!的) 定了 敲定 拍板 说定 定[在为于成下] 确定(?!的) 就[按用走选定] 就这[么样][定办] 继续用 照[常旧] 统一[用按走] 一律
 以后都? 今后 即日起 [起开]始?(?:执行|实行|生效) 为准
 [改换调挪延推提][到成为至] 推迟 延期 提前到 取消 作废 暂停 暂缓 不[用做搞发要]了 先不 不再 [涨降][到至价]
 """)
@@ -70,10 +70,10 @@ def is_statement(text: str, roster: Roster, glossary: Sequence[str], now: dateti
     if len(text) > MAX_CHARS or is_acknowledgement(text) or asks(text):
         return False
     line = _line(text, roster, glossary, now)
-    if not line.clauses or _wants_something(line):
+    if not line.clauses or line.idle or _wants_something(line):
         return False
     said = plain(text)
-    return bool(_DEFINING.search(said) or _VALUE.search(said)) or any(map(_tells, line.clauses))
+    return bool(_DEFINING.search(said) or _VALUE.search(said)) or _assigns(line) or any(map(_tells, line.clauses))
 
 
 def asks(text: str) -> bool:
@@ -97,7 +97,18 @@ def _wants_something(line: Line) -> bool:
 def _calls_a_member(line: Line) -> bool:
     """Whether it opens by addressing somebody, whom its orders are then for: @小马 查一下, or 小马，你查一下."""
     naming = line.words[0].naming
-    return naming is not None and (naming.at or re.match(r"\W{0,2}[你您]", line.plain[naming.end :]) is not None)
+    following = line.plain[naming.end :].lstrip(" ,") if naming else ""
+    return naming is not None and (following.startswith(("你", "您")) or (naming.at and not following.startswith("的")))
+
+
+def _assigns(line: Line) -> bool:
+    """A member is called by name, or listed, with work to do: 小马 清单下周一给我."""
+    naming = line.words[0].naming
+    set_off = naming is not None and re.match("[ ,](?!的)", line.plain[naming.end :])
+    called = set_off or _calls_a_member(line) or any(clause.listed and "N" in clause.shape for clause in line.clauses)
+    acts = any(clause.head is not None and not clause.past for clause in line.clauses)
+    pressed = any(clause.deadline or re.search("[YPSB]", clause.shape) for clause in line.clauses)
+    return bool(called) and acts and pressed and not _NAMES_A_DIGEST.fullmatch(line.words[-1].plain)
 
 
 def _tells(clause: Clause) -> bool:
@@ -121,7 +132,7 @@ def _reports(clause: Clause) -> bool:
     finished = re.search("[VCxg]E[Zm]?$|VC?E|H[^K]*V|XV", clause.shape) or re.search(
         "(?:完毕|完成|搞定|done)$", clause.plain
     )
-    return bool(finished) and "K" not in clause.shape[-2:] and not re.match("[TA]*[HX]", clause.shape)
+    return bool(finished) and "K" not in clause.shape[-2:] and not re.match("[TA]*[HX]|I?c", clause.shape)
 
 
 def _settles(clause: Clause) -> bool:

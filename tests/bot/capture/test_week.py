@@ -42,11 +42,9 @@ def test_a_week_of_mentions_gives_a_true_ledger_and_honest_posts(app, webhook):
     for day, said in WEEK.items():
         for clock, *message in said:
             replies[day, clock] = room.tell(f"{day} {clock}", *message)
-            print(">>", message, replies[day, clock], sep="\n")
         webhook.posts["k1"].clear()
         wake(app, f"2026-06-0{day} 18:00:01")
         posts[day] = "\n".join(webhook.posts["k1"])
-        print("==", posts[day])
 
     assert [(owner, due, status) for owner, _, due, status in room.todos()] == [
         ("马骁", "2026-06-02", "done"),

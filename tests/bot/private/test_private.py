@@ -10,8 +10,8 @@ from bot.delivery.destination import Destination
 from bot.delivery.senders import senders
 from bot.private import handler
 from storage import groups as stored_groups
-from storage import members
-from tests.support import MEMBERS, ON_BOTH, make_group, say, wake
+from storage import jobs, members
+from tests.support import DATA, MEMBERS, ON_BOTH, make_group, say, wake
 
 _ids = itertools.count()
 
@@ -133,3 +133,16 @@ def test_a_flood_is_refused_once_and_holds_up_nobody_else(app, write):
     assert write("lin.xiao", "在吗")
     app.clock.advance(hours=1)
     assert write("ma.xiao", "在吗").startswith("私聊里我能做")
+
+
+def test_a_file_gets_its_key_terms(write, monkeypatch):
+    lease = DATA / "tuning" / "documents" / "contracts" / "房屋租赁合同.txt"
+    monkeypatch.setattr("bot.documents.handler.download", lambda *_: (lease.name, lease.read_bytes()))
+
+    assert "租金" in write("stranger", "[文件]", attachment={"url": "any"})
+
+
+def test_a_failure_is_answered_and_keeps_no_text(app, write):
+    assert write("ma.xiao", "机密", attachment={"url": "any"}, platform="elsewhere") == handler.FAILED
+    with app.db.read() as session:
+        assert jobs.backlog(session) == {}

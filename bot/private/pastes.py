@@ -1,6 +1,5 @@
-"""A conversation or a file sent in private. Either is worked on in memory."""
+"""A conversation pasted in private, which is worked on in memory."""
 
-from bot.answers.request import PrivateRequest
 from bot.answers.settings import settings
 from bot.app import App
 from bot.capture.pastes import paste_post, read_paste
@@ -24,7 +23,3 @@ def minutes(app: App, text: str) -> Post:
         run = Run(place.app, place.group, "minutes")
         made = make(run, place.whole(), hurry=settings(app).answer_timeout)
         return paste_post(made, [*paste.notes, NOT_KEPT])
-
-
-def key_terms(app: App, request: PrivateRequest) -> Post:
-    raise NotImplementedError
