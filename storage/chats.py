@@ -10,9 +10,11 @@ from storage import groups, hiding
 from storage.arrivals import TWIN_WINDOW, Source, digest
 from storage.database import Session
 from storage.scope import Scope
+from storage.tables.documents import DocumentRow
 from storage.tables.groups import GroupLinkRow, GroupRow, MemberLinkRow, MemberRow
 from storage.tables.ledger import ItemRow, StepRow
 from storage.tables.messages import MessageRow, Role
+from storage.tables.reminders import ReminderRow
 
 _MEMBER_COLUMNS: tuple[tuple[Any, str], ...] = (
     (MemberLinkRow, "member_id"),
@@ -20,6 +22,8 @@ _MEMBER_COLUMNS: tuple[tuple[Any, str], ...] = (
     (StepRow, "by"),
     (StepRow, "owner"),
     (ItemRow, "owner"),
+    (ReminderRow, "creator"),
+    (DocumentRow, "uploader"),
 )
 
 
@@ -71,6 +75,8 @@ def _merge(session: Session, kept: MemberRow, dropped: MemberRow) -> None:
     for table, name in _MEMBER_COLUMNS:
         theirs = (col(table.group_id) == kept.group_id) & (getattr(table, name) == dropped.id)
         session.execute(update(table).where(theirs).values({name: kept.id}))
+    for reminder in session.scalars(select(ReminderRow).where(col(ReminderRow.group_id) == kept.group_id)):
+        reminder.people = list(dict.fromkeys(kept.id if one == dropped.id else one for one in reminder.people))
     session.delete(dropped)
     session.flush()
     moved = {"ledger_version": col(GroupRow.ledger_version) + 1}  # a reading under way must start again

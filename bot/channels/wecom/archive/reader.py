@@ -18,7 +18,7 @@ from bot.delivery.senders import DeliveryError
 from bot.service.jobs import ANSWERS
 from rules.workdays import is_workday
 from storage import shared
-from storage.database import Session
+from storage.database import Session, UnavailableError
 
 LEASE_NAME = "wecom-archive"
 LEASE = timedelta(seconds=45)
@@ -89,7 +89,12 @@ class Reader:
                 self._limit //= 2
                 return True
             self._fail(at, error)
-            return False
+        except UnavailableError:
+            raise
+        except Exception as error:  # a fault of ours must not look like a quiet day either
+            self._fail(at, DeliveryError(f"Unexpected {type(error).__name__}; see the log."))
+            raise
+        return False
 
     def _read(self, at: Cursor) -> bool:
         began, folder = self._app.clock().timestamp(), settings(self._app).wecom_archive_keys

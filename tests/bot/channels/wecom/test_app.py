@@ -5,7 +5,6 @@ import pytest
 from bot import groups
 from bot.channels.wecom.archive import rooms
 from bot.errors import UserError
-from storage import members
 from tests.bot.channels.wecom.support import caller, jobs_in, post, read_all, roster, rows
 from tests.fakes.server import Response
 from tests.fakes.wecom import AES_KEY, CALLBACK_ENV, CHAT, TOKEN
@@ -51,11 +50,14 @@ def test_a_failing_directory_costs_neither_the_message_nor_its_answer(app, wecom
 
 @ON_BOTH
 @pytest.mark.parametrize("listed_as", ["lin.xiao", OPAQUE])
-def test_a_member_keeps_their_todos_and_rights_when_the_app_is_added_later(make_app, wecom, listed_as):
+def test_a_member_keeps_their_todos_reminders_and_rights_when_the_app_is_added_later(make_app, wecom, listed_as):
     before = make_app(**CALLBACK_ENV)
-    make_group(before, CHAT, members=[{"name": "林晓", "id": listed_as, "admin": True}])
+    make_group(
+        before, CHAT, members=[{"name": "林晓", "id": listed_as, "admin": True}], destinations=[wecom.destination()]
+    )
     say(before, "2026-06-01 09:00", OPAQUE, "我周五前把案例集发给客户", group=CHAT, sender_id=OPAQUE)
     caller(before).deliver(wecom.message("@群聊管家 今天的纪要", OPAQUE))
+    caller(before).deliver(wecom.message("@群聊管家 下午3点提醒我交周报", OPAQUE))
     wake(before)
 
     app = make_app(**wecom.app_env)
@@ -64,8 +66,8 @@ def test_a_member_keeps_their_todos_and_rights_when_the_app_is_added_later(make_
 
     assert [(member.name, member.admin) for member in roster(app)] == [("林晓", True)]
     assert "案例集" in wecom.answers[-1]
-    with app.db.read() as session:
-        assert list(members.platform_ids(session, groups.load(app, CHAT), "wecom").values()) == ["lin.xiao"]
+    wake(app, "2026-06-01 15:00")
+    assert "交周报" in wecom.posts["k1"][-1] and "<@lin.xiao>" in wecom.posts["k1"][-1]
 
 
 @ON_BOTH

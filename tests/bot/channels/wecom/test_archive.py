@@ -192,6 +192,18 @@ def test_a_network_fault_is_reported_only_once_it_has_lasted(running, archive):
     assert "10001" in told(app)
 
 
+def test_a_fault_of_our_own_that_stops_the_reading_is_reported_too(running, archive, monkeypatch):
+    app, reader = running
+    read_all(reader)
+    archive.say("zhou.lan", "周五上线")
+    app.clock.advance(minutes=16)
+    monkeypatch.setattr(intake, "receive_in", None)
+    with pytest.raises(TypeError):
+        reader.step()
+
+    assert "Unexpected TypeError" in told(app)
+
+
 @pytest.mark.parametrize(("now", "silent"), [("06-01 14:59", False), ("06-01 15:01", True), ("06-06 16:00", False)])
 def test_six_working_hours_without_a_record_are_reported(running, archive, now, silent):
     app, reader = running

@@ -45,7 +45,7 @@ def test_a_mention_is_replied_to_and_the_minutes_are_pushed_to_its_chat(app, soc
     make_group(app, CHAT)
     ask(app, socket)
     wake(app)
-    say(app, "2026-06-01 10:00", "周岚", "@马骁 周五前把报价单发给客户", group=CHAT)
+    say(app, "2026-06-01 08:00", "周岚", "@马骁 周五前把报价单发给客户", group=CHAT)
     wake(app, "2026-06-01 18:00")
 
     (first, answer), (second, minutes) = socket.posts[CHAT]
