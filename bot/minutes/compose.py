@@ -52,12 +52,12 @@ class _Writer:
             span = wording.span(talk[0].time, talk[-1].time, self._today)
             lines = [f"基于 {span} 的 {len(talk)} 条群聊记录{self._mode_note()}"]
         else:
-            lines = ["这段时间我没有收到群聊记录。"]
+            lines = [] if minutes.eventful or minutes.partial else ["这段时间我没有收到群聊记录。"]
         if minutes.partial:
             lines.append("我只能看到@我或引用给我的消息，群里的其他讨论不在其中。")
         if minutes.incomplete:
             lines.append("模型的回复不完整，本期可能有遗漏。")
-        if empty and talk:
+        if empty and (talk or minutes.partial):
             lines.append("其中没有需要记录的事项。")
         return Section(None, [Line(line) for line in lines])
 
