@@ -92,6 +92,7 @@ def _amount_problems(parts: Sequence[_Instalment], whole: Decimal, where: str, o
                 f"In {where}, {share} of the total is {written(due)}, not {written(part.amount)}.",
                 f"{where}：总额的{share}应为{written(due)}，合同写的是{written(part.amount)}",
             )
+            return
 
 
 def _paid_share(parts: Sequence[_Instalment]) -> Decimal:

@@ -7,7 +7,7 @@ from rules.passages.question import Question, Term, parse
 from rules.passages.ranking import matches
 from rules.script import plain
 
-_TELLING = 0.7
+_TELLING = 0.6
 _CHANGE = re.compile(
     "[改调][为成到至]|改了|调整|变[为成]|[涨降提缩减增加延][高低短少长加]?[到至为]|[上下]调|取消|暂停|停止|废止|作废|不再|不用再|新[规标政]|为准"
 )

@@ -37,7 +37,8 @@ def excerpts(question: Question, ranked: Sequence[Ranked]) -> list[Excerpt]:
         return []
     places: dict[object, list[tuple[Candidate, str]]] = {}
     room = MAX_CHARS
-    for item in [item for item in close if item.enough] + _companions(ranked, close):
+    chosen = [item for item in close if item.enough] + _companions(ranked, close)
+    for item in (item for item in chosen if not _is_another_row(question, item, chosen[0])):
         candidate, text = item.candidate, _telling_part(question, item)
         if len(text) <= room and (candidate.section in places or len(places) < _MAX_PLACES):
             room -= len(text) + (0 if candidate.section in places else len(candidate.name + candidate.passage.where))
@@ -53,7 +54,7 @@ def excerpts(question: Question, ranked: Sequence[Ranked]) -> list[Excerpt]:
 def quoted(passage: Passage, quotation: str) -> str | None:
     """The whole sentences, or the row, that hold a model's quotation. A clipped one could lose its 不."""
     if passage.row:  # a model leaves out the cells that it does not need
-        cells = Searchable(passage.text).locate(re.sub("[；;，,](?!\\d{3})", "…", quotation))
+        cells = Searchable(passage.text).locate(re.sub(r"[；;，]|,(?!\d{3})", "…", quotation))
         return passage.text if cells else None
     if (found := Searchable(passage.text).locate(quotation)) is None:
         return None
@@ -71,6 +72,15 @@ def _companions(ranked: Sequence[Ranked], close: Sequence[Ranked]) -> list[Ranke
         and not (item.enough and item.score >= _AS_GOOD * ranked[0].score)
         and item.score >= (_AS_GOOD if item.candidate.passage.row and best.candidate.passage.row else 0.7) * best.score
     ]
+
+
+def _is_another_row(question: Question, item: Ranked, best: Ranked) -> bool:
+    """A row of the same table that lacks a word by which the question picks out the best row, and has no other."""
+    one, other = item.candidate, best.candidate
+    if not (one.passage.row and other.passage.row and one.section == other.section):
+        return False
+    ours, theirs = ({t for t in matches(question, c.passage.text) if t.weight > 0.5} for c in (one, other))
+    return ours < theirs
 
 
 def _telling_part(question: Question, item: Ranked) -> str:

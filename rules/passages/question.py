@@ -31,7 +31,8 @@ _WANTED = [
         ("几点", rf"{_COUNT} ?[点时]|\d:\d"),
         (
             "[什啥]么?时[候间] 何时 哪一?天 周几 星期几 几月",
-            rf"{_COUNT} ?个?(?:工作)?(?:[天日周月年号点时]|小时)|\d:\d|周[一二三四五六日]|[当次][天日月年]|[月年][底初末]|[前后]",
+            rf"{_COUNT} ?个?(?:工作)?(?:[天日周月年号点时]|小时)|\d:\d|周[一二三四五六日]|"
+            "[当次][天日月年]|[月年][底初末]|[前后]",
         ),
         (
             "多少钱 多少[元块] 怎么收费 [什啥]么?价 怎么卖",
@@ -54,9 +55,11 @@ _FILLER = any_of("""
     [上下]个?月 早上 一般 通常 大概 到底 究竟 具体 一共 总共 一直 一下 一些 一点 一个 一阵 来着 东西 事情 情况 问题
     规定 要求 制度 政策 办法 手册 文档 文件里 相关 关于 对于 按照 根据 打算 想要 愿意 希望 觉得 发现 不小心 出来 出去
     回来 回去 起来 下来 进去 过来 过去 才能 还能 还有 没有 不是 就是 不能 不了 不到 谢谢 你好 好像 有点 那么 这么 里面
-    上面 一起 直接 临时 突然 结果 有效吗 算不算 [的了吗呢啊呀吧嘛哈哦啦呗么是有在要想能会得给把被让跟和与或就都]
+    上面 一起 直接 临时 突然 结果 算不算 [的了吗呢啊呀吧嘛哈哦啦呗么是有在要想能会得给把被让跟和与或就都]
     [也还又再才很太挺最不没啥谁咋个些去来到从向往对说做弄搞找用看问算该可之着过上下里好行但而它]
 """)
+_ALSO_IN_WORDS = frozenset("上下里用对到过行会能好来")
+"""Filler that is also half of many a word: 上海, 下单, 对公."""
 _PLAIN_CHARS = frozenset(
     "一二两三四五六七八九十百千万半多少大小前后内外中人天年月日号点次回块元钱事儿子头边点先新老完掉走拿带放出进开交发收等当刚已"
 )
@@ -137,9 +140,15 @@ def _pieces(normal: str, known: set[int], filler: set[int]) -> Iterator[Term]:
         for place in range(*run.span()):
             pair = {place, place + 1}
             if place + 1 < run.end() and not pair <= filler and len(pair & known) != 1:
-                yield Term(normal[place : place + 2], place, 0.2 if pair & filler else 0.6 if pair & known else 0.8)
+                yield Term(normal[place : place + 2], place, _pair_weight(normal, pair, known, filler))
             if place not in filler and normal[place] not in _PLAIN_CHARS:
                 yield Term(normal[place], place, 0.1 if place in known else 0.25)
+
+
+def _pair_weight(normal: str, pair: set[int], known: set[int], filler: set[int]) -> float:
+    if any(normal[place] not in _ALSO_IN_WORDS for place in pair & filler):
+        return 0.2
+    return 0.6 if pair & (known | filler) else 0.8
 
 
 def _asking(normal: str) -> set[int]:
