@@ -1,14 +1,19 @@
 """A run: the making of one output, with every model call that it took."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol, TypeVar
 from uuid import uuid4
 
 from bot.app import App
 from bot.groups import Group
-from bot.model import Failure, ModelError
+from bot.guards.budget import Budget
+from bot.guards.slots import Priority, slot
+from bot.model import Failure, ModelClient, ModelError
+from prompts.budget import estimate_tokens
 from prompts.replies import UnusableReply
 from prompts.templates import Template
 from storage import runs
@@ -16,6 +21,10 @@ from storage.database import Session
 from storage.tables.runs import RunRow
 
 T = TypeVar("T")
+SHADOW = "shadow"
+"""The kind of a candidate's run."""
+_NOT_BILLED = (Failure.UNAVAILABLE, Failure.RATE_LIMITED, Failure.NO_BALANCE, Failure.MISCONFIGURED)
+_watched: ContextVar[list["Run"] | None] = ContextVar("watched", default=None)
 
 
 class Prompt(Protocol):
@@ -41,6 +50,19 @@ class Call:
     completion_tokens: int = 0
     cached_tokens: int = 0
     seconds: float = 0.0
+    instructions: int = 0
+    """How many characters at the start of `system` are the template's, so that a replay can swap them."""
+
+
+@contextmanager
+def watching() -> Iterator[list["Run"]]:
+    """The runs that this thread starts within the block, stored or not."""
+    started: list[Run] = []
+    token = _watched.set(started)
+    try:
+        yield started
+    finally:
+        _watched.reset(token)
 
 
 class Run:
@@ -56,6 +78,8 @@ class Run:
         self.warnings: list[str] = []
         self._started = app.clock()
         self._timer = time.monotonic()
+        if (watched := _watched.get()) is not None:
+            watched.append(self)
 
     @property
     def usage(self) -> dict[str, int]:
@@ -75,10 +99,15 @@ class Run:
         timeout: float | None = None,
         retry: bool = True,
     ) -> T:
-        """What `read` makes of the model's reply. Raises ModelError or UnusableReply. Hold no transaction meanwhile."""
+        """What `read` makes of the model's reply. Hold no transaction meanwhile.
+
+        Raises UnusableReply or ModelError, which is a LimitError if a guard stopped the call. A `timeout` says that
+        somebody is waiting.
+        """
         call = Call(
             model or self.app.model_settings.model or "", template.name, template.version, prompt.system, prompt.user
         )
+        call.instructions = len(template.text) if prompt.system.startswith(template.text) else 0
         try:
             return read(self._complete(call, prompt.tokens, timeout))
         except (ModelError, UnusableReply) as error:
@@ -92,12 +121,30 @@ class Run:
     def _complete(self, call: Call, tokens: int, timeout: float | None) -> str:
         if self.app.model is None:
             raise ModelError(Failure.MISCONFIGURED, "no model is named")
+        budget = Budget(self.app, self.group, shadow=self.kind == SHADOW)
+        budget.reserve(tokens)
+        billed = tokens  # unless we learn better: a call that timed out was still paid for
+        try:
+            with slot(self.app, self._priority(timeout), timeout or self.app.model_settings.model_timeout) as waited:
+                reply = self._send(self.app.model, call, tokens, timeout and timeout - waited)
+            billed = (call.prompt_tokens or tokens) + (call.completion_tokens or estimate_tokens(reply))
+        except ModelError as error:
+            billed = 0 if error.kind in _NOT_BILLED else tokens
+            raise
+        finally:
+            budget.correct(billed - tokens)
+        return reply
+
+    def _priority(self, timeout: float | None) -> Priority:
+        if self.kind == SHADOW:
+            return Priority.SHADOW
+        return Priority.WAITED_FOR if timeout or self.kind == "answer" else Priority.BACKGROUND
+
+    def _send(self, client: ModelClient, call: Call, tokens: int, timeout: float | None) -> str:
         self.calls.append(call)
         began = time.monotonic()
         try:
-            done = self.app.model.complete(
-                call.system, call.user, model=call.model, timeout=timeout, expected_tokens=tokens
-            )
+            done = client.complete(call.system, call.user, model=call.model, timeout=timeout, expected_tokens=tokens)
         finally:
             call.seconds = round(time.monotonic() - began, 3)
         call.reply, call.cut_off, call.cached_tokens = done.text, done.cut_off, done.cached_tokens

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from bot.errors import UserError, explain
 from bot.groups.config import GroupConfig, read_config
 from bot.importers import UnreadableChat, read_chat
+from rules.contracts.cues import Field as Term
 from rules.messages import Incoming
 from rules.routing import Route
 
@@ -73,6 +74,7 @@ class _Gold(Label):
 
     now: datetime | None = None
     partial: bool = False
+    notes: list[str] = []
     todos: list[_Todo] = []
     decisions: list[_Decision] = []
     conflicts: list[_Conflict] = []
@@ -112,6 +114,19 @@ class TimeCase(Label):
     text: str
     now: datetime
     accept: list[_TimeReading]
+
+
+class ContractCase(Label):
+    must: dict[Term, list[str]]
+    absent: list[Term]
+    amount_mismatch: bool
+
+
+class HandbookCase(Label):
+    text: str
+    answerable: bool
+    file: str | None
+    must: list[Strings]
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,9 @@ from bot.minutes.digest import Digest, digest
 from bot.minutes.replay import day_by_day, set_clock
 from bot.minutes.scratch import Scratch
 from bot.model import ModelError
-from bot.runs import Run
+from bot.runs import Run, watching
 from prompts import plain
 from prompts.replies import UnusableReply
-from storage import runs
 from storage.tables.messages import Reader
 
 
@@ -26,8 +25,9 @@ def replay(setup: Setup, chat: LabelledChat, parts: Collection[str], *, whole: b
     """Score its "minutes", its "requests" or both. The chat is read in any case, since answers use the ledger."""
     with setup.place(chat.config) as place:
         began = time.monotonic()
-        minutes, fallbacks = _plainly(place, chat) if setup.plain else _by_pipeline(place, chat, whole=whole)
-        spent = cost("minutes", _calls(place, "minutes"), time.monotonic() - began)
+        with watching() as runs:
+            minutes, fallbacks = _plainly(place, chat) if setup.plain else _by_pipeline(place, chat, whole=whole)
+        spent = cost("minutes", runs, time.monotonic() - began)
         result = _scored(place, chat, minutes) + spent if "minutes" in parts else Result()
         result += Result(fallbacks=fallbacks)
         if "requests" in parts and chat.gold.get("requests") and not setup.plain:
@@ -51,8 +51,6 @@ def _plainly(place: Scratch, chat: LabelledChat) -> tuple[Json, tuple[str, ...]]
         return minutes, ("the reply was cut off",) if run.calls[-1].cut_off else ()
     except (ModelError, UnusableReply) as error:
         return plain.read('{"todos": []}'), (f"scored as empty minutes: {error}",)
-    finally:
-        run.save("model", "")
 
 
 def _load(place: Scratch, chat: LabelledChat) -> None:
@@ -79,7 +77,8 @@ def _scored(place: Scratch, chat: LabelledChat, minutes: Json) -> Result:
 
 def _requests(place: Scratch, chat: LabelledChat) -> Result:
     began = time.monotonic()
-    played = play(place, chat.gold)
+    with watching() as runs:
+        played = play(place, chat.gold)
     seconds, scores = time.monotonic() - began, score_requests(played)
     figures: dict[str, Share | float] = {
         "request pass rate": Share(scores.passed, scores.requests),
@@ -92,15 +91,10 @@ def _requests(place: Scratch, chat: LabelledChat) -> Result:
         for one in played
         if one.answer["usage"]["calls"] and one.answer["mode"] != "model"
     )
-    return Result(figures, failures, fallbacks) + cost("requests", _calls(place, "answer"), seconds)
+    return Result(figures, failures, fallbacks) + cost("requests", runs, seconds)
 
 
 def _failure(played: Played, chat: str) -> Failure:
     reply = " ".join(played.answer["reply"].split())
     text = f"{played.gold['text']}: {'; '.join(played.faults)}: {reply}"
     return Failure("failed request", text, (played.gold["id"],), chat)
-
-
-def _calls(place: Scratch, kind: str) -> list[Json]:
-    with place.app.db.read() as session:
-        return [call for run in runs.latest(session, kind=kind, limit=1_000_000) for call in run.calls]

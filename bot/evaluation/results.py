@@ -1,10 +1,11 @@
 """What an evaluation finds, in a form that adds up over chats and files."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from bot.evaluation.scores import Failure, Share
+from bot.runs import Run
 from prompts.budget import estimate_tokens
 
 Figure = Share | float
@@ -39,28 +40,25 @@ class Result:
     def failures_not_in(self, other: "Result") -> list[Failure]:
         """The cases that the other gets right. One that it was not asked is no difference."""
         asked = {_part(name) for name in other.figures}
-        shared = {(failure.chat, failure.kind, failure.evidence) for failure in other.failures}
-        return [
-            failure
-            for failure in self.failures
-            if (failure.chat, failure.kind, failure.evidence) not in shared and _part(failure.kind) in asked
-        ]
+        shared = set(map(_case, other.failures))
+        return [failure for failure in self.failures if _case(failure) not in shared and _part(failure.kind) in asked]
 
 
 def total(results: Iterable[Result]) -> Result:
     return sum(results, Result())
 
 
-def cost(part: str, calls: Sequence[Mapping[str, Any]], seconds: float) -> Result:
-    """Of these stored calls. Tokens are the provider's count, or our estimate where it gave none."""
+def cost(part: str, runs: Iterable[Run], seconds: float) -> Result:
+    """Of these runs' calls. Tokens are the provider's count, or our estimate where it gave none."""
+    calls = [call for run in runs for call in run.calls]
     prompt = outside = 0.0
     for call in calls:
-        prefix, rest = estimate_tokens(call["system"]), estimate_tokens(call["user"])
-        counted = call["prompt_tokens"] or (prefix + rest if call["reply"] is not None else 0)
+        prefix, rest = estimate_tokens(call.system), estimate_tokens(call.user)
+        counted = call.prompt_tokens or (prefix + rest if call.reply is not None else 0)
         prompt += counted
         # No provider counts the two parts apart, so its total is divided as our estimate divides it.
         outside += counted * rest / (prefix + rest)
-    completion = sum(call["completion_tokens"] or estimate_tokens(call["reply"] or "") for call in calls)
+    completion = sum(call.completion_tokens or estimate_tokens(call.reply or "") for call in calls)
     spent = {
         "calls": len(calls),
         "prompt tokens": round(prompt),
@@ -69,6 +67,11 @@ def cost(part: str, calls: Sequence[Mapping[str, Any]], seconds: float) -> Resul
         "seconds": seconds,
     }
     return Result({f"{part}: {name}": value for name, value in spent.items()})
+
+
+def _case(failure: Failure) -> tuple[object, ...]:
+    """What was asked, without the answer given: the messages cited, or else the words before the answer."""
+    return failure.chat, failure.kind, failure.evidence or failure.text.partition(" → ")[0].partition(": ")[0]
 
 
 def _part(name: str) -> str:

@@ -6,13 +6,13 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from bot.errors import UserError
-from bot.evaluation import sentences
+from bot.evaluation import papers, sentences
 from bot.evaluation.labels import chat_folders, load_chat
 from bot.evaluation.replay import replay
 from bot.evaluation.results import Result
 from bot.evaluation.setups import Setup
 
-PARTS = ("minutes", "requests", "routes", "times")
+PARTS = ("minutes", "requests", "routes", "times", "contracts", "handbook")
 
 
 def evaluate(
@@ -35,9 +35,14 @@ def evaluate(
     if {"minutes", "requests"}.intersection(parts):
         chats = [load_chat(path, setups[0].settings.timezone) for path in chat_folders(folder)]
         work |= {chat.name: partial(replay, chat=chat, parts=parts, whole=whole) for chat in chats}
-    if not work and not common:
+    read_alone = papers.find(folder, parts)
+    if not (work or common or read_alone):
         raise UserError(f"{folder} holds no labelled data for: {', '.join(parts)}. docs/evaluation.md names the files.")
     # Unlike an executor's threads, these do not hold up Ctrl-C until the model has answered.
     with ThreadPool(jobs) as pool:
         started = [{name: pool.apply_async(task, [setup]) for name, task in work.items()} for setup in setups]
-        return [{name: task.get() for name, task in tasks.items()} | common for tasks in started]
+        by_chat = [{name: task.get() for name, task in tasks.items()} for tasks in started]
+    return [
+        results | common | {name: task(setup) for name, task in read_alone.items() if not setup.plain}
+        for setup, results in zip(setups, by_chat, strict=True)
+    ]

@@ -1,15 +1,19 @@
 """Bringing a group's ledger up to date, by the model where there is one and by the rules otherwise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import accumulate
 
 from bot.delivery.alerts import alert
+from bot.guards.budget import Budget
+from bot.guards.settings import LimitError
+from bot.guards.slots import BusyError
 from bot.minutes import briefing
 from bot.minutes.briefing import Briefing
 from bot.model import Failure, ModelError
 from bot.runs import Run
+from bot.shadow.order import order_shadow
 from prompts import minutes as minutes_prompt
 from prompts.budget import estimate_tokens
 from prompts.replies import UnusableReply, read_json
@@ -19,6 +23,7 @@ from rules.ledger import Action, Origin, Step
 from rules.messages import Message
 from rules.reading import Findings
 from storage import ledger, messages
+from storage.database import Session
 from storage.tables.messages import Reader
 
 HORIZON = timedelta(days=30)
@@ -87,6 +92,9 @@ class _Reader:
             part = brief.reading.messages
             try:
                 findings = self._run.ask(template, prompt, prompt.read, timeout=self._hurry, retry=not self._hurry)
+            except LimitError as error:
+                self._give_way(error)
+                return
             except (ModelError, UnusableReply) as error:
                 kind = error.kind if isinstance(error, ModelError) else None
                 if self._may_split(kind, prompt.tokens, part):
@@ -107,17 +115,33 @@ class _Reader:
         with self._app.db.read() as session:
             version = ledger.version(session, self._group)
             part = messages.read_by(session, self._group, pending, self._start, self._now, size)
+            rationed = bool(part) and pending is Reader.RULES
+            spare = self._spare(session) if rationed else self._budget
+            room = min(self._budget, spare)
             costs = accumulate(estimate_tokens(message.text) for message in part)
-            part = part[: max(1, sum(cost < self._budget for cost in costs))]
+            part = part[: max(1, sum(cost < room for cost in costs))]
             while part:
                 brief = briefing.for_model(
                     session, self._group, part, self._now, self._budget // PROMPT_TOKENS_PER_ITEM
                 )
                 prompt = minutes_prompt.build(brief.reading, template)
-                if prompt.tokens <= self._budget or len(part) == 1:
-                    return version, brief, prompt
-                part = part[: max(1, int(len(part) * 0.9 * self._budget / prompt.tokens))]
+                if prompt.tokens <= room or len(part) == 1:
+                    return None if rationed and prompt.tokens > spare else (version, brief, prompt)
+                part = part[: max(1, int(len(part) * 0.9 * room / prompt.tokens))]
         return None
+
+    def _spare(self, session: Session) -> int:
+        """The tokens that rereading may still take today: half the budget, less what the new messages will need."""
+        budget = Budget(self._app, self._group)
+        new = messages.read_by(session, self._group, Reader.NOBODY, self._start, self._now, RULES_PART)
+        needed = sum(estimate_tokens(message.text) + REPLY_TOKENS_PER_MESSAGE for message in new)
+        return budget.limit // 2 - budget.spent(session) - needed
+
+    def _give_way(self, error: LimitError) -> None:
+        self._run.warnings.append(f"The rules stood in for the model: {error}")
+        if isinstance(error, BusyError):
+            text = "同时进行的模型调用已达上限，纪要暂由规则模式整理，之后会自动重读。"
+            alert(self._app, self._group, "busy", f"{text}\n如果经常发生，请调高 GUANJIA_MODEL_CALLS。")
 
     def _may_split(self, kind: Failure | None, tokens: int, part: Sequence[Message]) -> bool:
         if kind not in (Failure.MODERATION, Failure.OVERFLOW) or len(part) == 1 or self._splits >= MAX_SPLITS:
@@ -131,6 +155,7 @@ class _Reader:
     def _fall_back(self, error: Exception, pending: Reader, part: Sequence[Message], *, refused: bool) -> None:
         which = f"message {part[0].id}" if len(part) == 1 else f"messages {part[0].id} to {part[-1].id}"
         self._run.warnings.append(f"The rules read {which} instead of the model: {error}")
+        self._run.save("rules", "")  # the caller may store nothing, and the failed call is worth a look
         if pending is Reader.NOBODY:
             self.by_rules(len(part), Reader.REFUSED if refused else Reader.RULES)
         elif refused:
@@ -155,12 +180,16 @@ class _Reader:
                 if mark is Reader.MODEL:
                     ledger.supersede(session, group, _replaced(brief, new))
                     ledger.drop_rule_topics(session, group, part[0].time, part[-1].time, set(seqs))
-                ledger.append(session, group, new, self._run.id)
+                ids = ledger.append(session, group, new, self._run.id)
                 ledger.add_topics(session, group, findings.topics)
                 messages.mark_read(session, group, seqs, mark)
                 self._run.warnings += findings.warnings
                 if mark is Reader.MODEL:  # a kill before the run ends must not lose what the model was asked
                     self._run.store(session, "model")
+                    stored = [replace(step, id=number) for step, number in zip(new, ids, strict=True)]
+                    order_shadow(session, self._run, brief.reading, stored)
+                elif new:  # a later correction is kept with the run that made the item
+                    self._run.store(session, "rules")
         except ledger.LedgerMovedError:
             return False
         return True

@@ -1,0 +1,1 @@
+"""Limits on model calls, which hold across processes."""

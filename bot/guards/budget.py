@@ -1,0 +1,58 @@
+"""A group's daily token budget. It is charged call by call, so it counts whether or not a run is ever stored."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from bot.app import App
+from bot.delivery.alerts import alert
+from bot.groups import Group
+from bot.guards.settings import LimitError, limits
+from storage import groups, shared
+from storage.database import Session, UnavailableError
+
+_KEPT = timedelta(days=2)
+
+
+class Budget:
+    """Today's, in the group's zone. Shadow runs have one of their own, of the same size."""
+
+    def __init__(self, app: App, group: Group, *, shadow: bool = False) -> None:
+        own = group.config.daily_tokens
+        self.limit = limits(app).daily_tokens if own is None else own
+        self._app, self._group, self._shadow = app, group, shadow
+        self._key = f"{'shadow-tokens' if shadow else 'tokens'}:{group.id}:{group.now(app).date()}"
+
+    def spent(self, session: Session) -> int:
+        return int((shared.get(session, self._key, self._app.clock()) or {}).get("tokens", 0))
+
+    def reserve(self, tokens: int) -> None:
+        """Charge a call before it is made, so that a killed or concurrent one counts too. Raises LimitError."""
+        if self._charge(tokens, only_below=self.limit):
+            return
+        if self.limit and not self._shadow:
+            text = (
+                f"本群今天的模型用量已达到每日上限（{self.limit:,} tokens），今天余下的纪要和回答改用规则模式，"
+                "明天自动恢复。\n要提高上限，请修改群设置里的“每日 tokens 上限”（daily_tokens）。"
+            )
+            alert(self._app, self._group, "budget", text)
+        raise LimitError(
+            f"The group's daily budget of {self.limit:,} tokens is used up. "
+            "Raise its daily_tokens, or GUANJIA_DAILY_TOKENS."
+        )
+
+    def correct(self, difference: int) -> None:
+        """Bring a reservation to what the call really took."""
+        if difference:
+            with suppress(UnavailableError):  # the estimate then stands, and a reply that was paid for is not lost
+                self._charge(difference)
+
+    def _charge(self, tokens: int, only_below: int | None = None) -> bool:
+        with self._app.db.write() as session:
+            if groups.get(session, self._group.id, lock=True) is None:
+                return True  # it was erased meanwhile
+            spent = self.spent(session)
+            if only_below is not None and spent >= only_below:
+                return False
+            expires = self._app.clock() + _KEPT
+            shared.put(session, self._key, {"tokens": spent + tokens}, group_id=self._group.id, expires=expires)
+        return True
