@@ -21,6 +21,7 @@ SUBJECTS = (
     "console",
     "wecom",
     "jobs",
+    "operations",
     "inspect",
     "evaluate",
 )

@@ -24,6 +24,7 @@ MODULES = (
     "bot.documents.feature",
     "bot.reminders.feature",
     "bot.console.feature",
+    "bot.operations.feature",
     "bot.channels.wecom.feature",
     "bot.channels.feishu.feature",
     "bot.channels.dingtalk.feature",

@@ -1,0 +1,5 @@
+"""`backup`, `restore` and `erase`."""
+
+import typer
+
+commands = typer.Typer()

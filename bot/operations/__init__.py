@@ -1,0 +1,1 @@
+"""Running the service for years: backups, housekeeping, erasure, logs and metrics."""
