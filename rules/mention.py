@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from rules.members import Roster
+
+_OPENING = re.compile(r"\s{0,8}[@＠](?:([^\u2005\n@＠]{1,24})\u2005|(\S{1,24})\s)")
 _EDGES = " \t\r\n\u2005\u00a0\u3000,，:：、"
 
 
@@ -13,3 +16,11 @@ def without_mention(text: str, names: Iterable[str]) -> str:
         whole = "(?![A-Za-z])" if name[-1].isascii() else ""
         text = re.sub(rf"[@＠] ?{spelled}{whole}[^\S\n]{{0,4}}", " ", text, flags=re.IGNORECASE)
     return text.replace("\u2005", " ").strip(_EDGES)
+
+
+def addressed(text: str, bot_name: str, roster: Roster) -> str:
+    """What a message says to the bot. A platform may know the bot by another name, which is then nobody else's."""
+    opening = _OPENING.match(text)
+    if opening and bot_name.lower() not in text.lower() and not roster.called(name := opening[1] or opening[2]):
+        return without_mention(text, [name])
+    return without_mention(text, [bot_name])

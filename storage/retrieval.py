@@ -10,6 +10,7 @@ from rules.ledger import Key, Kind, Status
 from rules.messages import Message
 from rules.tokens import tokens
 from storage.database import Session, chunks
+from storage.messages import _COLUMNS, _load
 from storage.scope import Scope
 from storage.search import MESSAGES
 from storage.tables.ledger import ItemRow, StepRow
@@ -29,6 +30,13 @@ _EARLIER = (
 )
 _LATER = _NEAR.where(_TIME >= _AT, (_TIME > _AT) | (_SEQ > _KEY)).order_by(_TIME, _SEQ).limit(AFTER)
 _AROUND = union_all(select(_EARLIER.subquery()), select(_LATER.subquery())).order_by("time", "seq")
+
+
+def by_seq(session: Session, scope: Scope, seqs: Collection[int]) -> dict[int, Message]:
+    """As `messages.by_seq`, by primary key. Given the bare group column, SQLite walks the whole group's index."""
+    query = select(*_COLUMNS).where(_GROUP.concat("") == scope.id, col(MessageRow.hidden).is_(None))
+    found = (_load(session, scope, query.where(_SEQ.in_(chunk))) for chunk in chunks(list(seqs)))
+    return {message.seq: message for part in found for message in part}
 
 
 def size(session: Session, scope: Scope, most: int) -> int:
@@ -64,9 +72,7 @@ def replies(session: Session, scope: Scope, seqs: Collection[int]) -> list[int]:
         select(col(MessageLinkRow.external_id)).where(col(MessageLinkRow.seq).in_(seqs)),
     )
     parent = col(MessageRow.reply_to)
-    query = select(_SEQ).where(
-        scope.id == _GROUP, parent.is_not(None), parent.in_(list(session.scalars(names))), _IS_TALK
-    )
+    query = select(_SEQ).where(scope.id == _GROUP, parent.in_(list(session.scalars(names))), _IS_TALK)
     return sorted(session.scalars(query))[-MAX_REPLIES:]
 
 

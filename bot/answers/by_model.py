@@ -28,7 +28,10 @@ from rules.query.excerpt import excerpt
 from rules.query.reading_list import reading_list
 from rules.routing import Route, wants_draft
 
-PROMPT_TOKENS = 2900
+PROMPT_TOKENS = 2200
+WIDE_PROMPT_TOKENS = 4400
+"""For when the search found nothing convincing: the asker may be using other words than the group did."""
+CONVINCING = 0.7
 MESSAGE_CHARS = 400
 LINE_TOKENS = 8
 MAX_ITEMS = 6
@@ -74,18 +77,15 @@ def write(
         said = last.stored[1]
     else:
         said = run.ask(template, prompt, prompt.read, model=model, timeout=settings(app).answer_timeout, retry=False)
-    followed = evidence.following is not None
     if not said.found:
-        asked = choice.nothing(evidence.alone).unanswered if not followed else None
+        asked = choice.nothing(evidence.alone).unanswered if evidence.following is None else None
         post = by_rules.not_found(writer, evidence, choice.Choice(unanswered=asked))
-        return Asked(Written(post, "not_found", followed), (digest, said))
+        return Asked(Written(post, "not_found"), (digest, said))
     shown = {message.seq: message for message in material.messages}
     cited = [shown[seq] for seq in said.cited if seq in shown]
     used = [item for item in items if not set(said.cited).isdisjoint(item.evidence) or f"#{item.number}" in said.text]
     _check(said, material, cited, [_item_line(writer, item) for item in used], request)
-    written = Written(
-        _post(writer, said, cited, route), "ok", followed, [item for item in used if item.kind is Kind.TODO]
-    )
+    written = Written(_post(writer, said, cited, route), "ok", [item for item in used if item.kind is Kind.TODO])
     return Asked(written, (digest, said))
 
 
@@ -114,8 +114,11 @@ def _item_line(writer: Writer, item: Item) -> str:
 
 def _filled(run: Run, material: Material, evidence: Evidence, items: Sequence[Item]) -> tuple[Material, AnswerPrompt]:
     """The prompt with as many messages as its budget holds."""
-    template, budget = run.app.template("answer"), min(PROMPT_TOKENS, run.app.model_settings.input_budget)
+    template = run.app.template("answer")
     rankings = list(filter(None, [evidence.following, evidence.alone]))
+    convincing = sum(hit.share >= CONVINCING and not hit.asks for hit in rankings[0].hits)
+    narrow = convincing >= (1 if material.route is Route.LOOKUP else 3)
+    budget = min(PROMPT_TOKENS if narrow else WIDE_PROMPT_TOKENS, run.app.model_settings.input_budget)
     order = [
         seq for seq in reading_list(rankings, evidence.pool, evidence.anchors, items) if seq not in evidence.refused
     ]

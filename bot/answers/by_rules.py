@@ -18,15 +18,13 @@ from rules.routing import Route, wants_writing
 
 MAX_STORY_ITEMS = 5
 _ASK_BACK = "想问哪件事？带上关键词或待办编号再问我一次，比如“报价单发了没”。"
-_CANNOT_WRITE = "没有模型，我不能代写或分析。群里相关的说法："
+_CANNOT_WRITE = "没有模型可用，我不能代写或分析"
 
 
 @dataclass(frozen=True)
 class Written:
     post: Post
     status: Literal["ok", "not_found"]
-    followed: bool
-    """The question was taken as going on from the one before."""
     items: Sequence[Item] = ()
 
 
@@ -34,14 +32,15 @@ def write(writer: Writer, evidence: Evidence, route: Route, note: str) -> Writte
     """`note` closes the reply, and says that the rules made it."""
     if route is Route.MINUTES:
         return _story(writer, evidence, note)
-    chosen, followed = _choose(evidence, route)
+    chosen = _choose(evidence, route)
     if not chosen.found:
-        return Written(not_found(writer, evidence, chosen, note), "not_found", followed)
-    if route is Route.OPEN and wants_writing(evidence.question.text):
-        lines = [Line(_CANNOT_WRITE), *(_quote(writer, hit, chosen) for hit in chosen.quotes)]
+        note = f"{_CANNOT_WRITE}。{note}" if _is_writing(evidence, route) else note
+        return Written(not_found(writer, evidence, chosen, note), "not_found")
+    if _is_writing(evidence, route):
+        lines = [Line(f"{_CANNOT_WRITE}。群里相关的说法："), *(_quote(writer, hit, chosen) for hit in chosen.quotes)]
     else:
         lines = _lines(writer, evidence, chosen, latest_first=route is Route.PROGRESS)
-    return Written(wording.fitted(lines, [Line(note)]), "ok", followed, chosen.todos)
+    return Written(wording.fitted(lines, [Line(note)]), "ok", chosen.todos)
 
 
 def not_found(writer: Writer, evidence: Evidence, chosen: Choice, note: str = "") -> Post:
@@ -60,22 +59,21 @@ def not_found(writer: Writer, evidence: Evidence, chosen: Choice, note: str = ""
     return wording.fitted(lines, [Line(text) for text in (evidence.partial and wording.PARTIAL, note) if text])
 
 
-def _choose(evidence: Evidence, route: Route) -> tuple[Choice, bool]:
+def _is_writing(evidence: Evidence, route: Route) -> bool:
+    return route is Route.OPEN and wants_writing(evidence.question.text)
+
+
+def _choose(evidence: Evidence, route: Route) -> Choice:
     def chosen_from(ranking: Ranking) -> Choice:
-        if route is Route.OPEN and wants_writing(evidence.question.text):
+        if _is_writing(evidence, route):
             return choice.choose_material(ranking, evidence.pool)
         if route is Route.PROGRESS or evidence.question.number is not None:
             return choice.choose_state(ranking, evidence.pool)
         return choice.choose_fact(ranking, evidence.pool)
 
-    if evidence.following is None:
-        return chosen_from(evidence.alone), False
-    chosen = chosen_from(evidence.following)
-    if evidence.question.subjectless:
-        return chosen, True
-    alone = chosen_from(evidence.alone)
-    related = bool(chosen.quotes) and chosen.quotes[0].share >= chosen.quotes[0].own * 0.85
-    return (chosen, related) if chosen.found else (alone, False)
+    if evidence.following and ((chosen := chosen_from(evidence.following)).found or evidence.question.subjectless):
+        return chosen
+    return chosen_from(evidence.alone)
 
 
 def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: bool) -> list[Line]:
@@ -116,11 +114,10 @@ def _sides(evidence: Evidence, conflict: Item) -> list[Message]:
 
 
 def _story(writer: Writer, evidence: Evidence, note: str) -> Written:
-    ranking = evidence.following if evidence.following and evidence.question.subjectless else evidence.alone
+    ranking = evidence.alone
     told = choice.choose_story(ranking, evidence.pool)
-    followed = ranking is evidence.following
     if not told:
-        return Written(not_found(writer, evidence, Choice(), note), "not_found", followed)
+        return Written(not_found(writer, evidence, Choice(), note), "not_found")
     seqs = {hit.seq for hit in told}
     items = [
         hit.item for hit in ranking.items if hit.own >= choice.NEAR or not seqs.isdisjoint(hit.item.created.evidence)
@@ -139,5 +136,5 @@ def _story(writer: Writer, evidence: Evidence, note: str) -> Written:
         Section("待办", [Line(f"· {line.text}", line.evidence, item=line.item) for line in states]),
         Section(None, [Line(text) for text in (evidence.partial and wording.PARTIAL, note) if text]),
     ]
-    title = f"关于{writer.searched(ranking.question if not followed else evidence.earlier)}的讨论"
-    return Written(Post(title, [section for section in sections if section.lines]), "ok", followed, todos)
+    title = f"关于{writer.searched(evidence.question)}的讨论"
+    return Written(Post(title, [section for section in sections if section.lines]), "ok", todos)

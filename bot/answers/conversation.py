@@ -17,7 +17,7 @@ FEEDBACK_WINDOW = timedelta(days=1)
 
 
 class Turn(BaseModel, frozen=True):
-    """It points at messages and items and copies none, so that a recalled message does not live on here."""
+    """It points at messages and items, so a follow-up sees them as they are by then, and a recalled one not at all."""
 
     text: str
     time: datetime

@@ -14,7 +14,7 @@ from bot.delivery.post import Post
 from bot.groups import Group
 from bot.service.jobs import SENDS, Job
 from rules.members import Member
-from rules.mention import without_mention
+from rules.mention import addressed
 from storage import members, messages, shared
 from storage.database import Session
 
@@ -30,7 +30,8 @@ def answer_mention(app: App, job: Job) -> None:
         message = messages.by_seq(session, group, [seq]).get(seq)
         if message is None or shared.get(session, answered, app.clock()):
             return
-        asker = members.roster(session, group).get(message.author) or Member(message.author, message.sender)
+        roster = members.roster(session, group)
+    asker = roster.get(message.author) or Member(message.author, message.sender)
     destinations = [Destination.model_validate(place) for place in job.payload["reply"]]
 
     def send(session: Session, post: Post | None) -> None:
@@ -50,7 +51,7 @@ def answer_mention(app: App, job: Job) -> None:
             send(session, _slow_down(app, session, group, asker, wait))
     if not wait:
         request = Request(
-            text=without_mention(message.text, [app.settings.bot_name]),
+            text=addressed(message.text, app.settings.bot_name, roster),
             asker=asker,
             now=message.time,
             message=message,

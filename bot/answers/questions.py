@@ -22,6 +22,7 @@ from rules.script import plain
 from storage import members
 
 HELLO = "我在。可以问我某件事的进展、查群里说过的信息、要纪要或待办；发“帮助”看全部用法。"
+WELCOME = "不客气。"
 MODEL_AWAY = "（模型暂不可用，规则模式）"
 MAX_ANCHORS = 8
 MAX_ITEMS = 3
@@ -53,7 +54,7 @@ class _Responder:
         if route is Route.MINUTES:
             return self._minutes()
         if route is Route.OPEN and self._is_greeting(question):
-            return Reply(Post.of(HELLO), "open"), self._last
+            return Reply(Post.of(WELCOME if "谢" in plain(self._text) else HELLO), "open"), self._last
         if route is Route.OPEN and self._run.app.model is None and words.TROUBLE.search(plain(self._text)):
             return self._listed(lists.troubles(self._run, request, self._roster))
         return self._answer(self._collect(question), route)
@@ -68,7 +69,13 @@ class _Responder:
             return route
         if before.route is Route.MINUTES and not any(term.days for term in question.terms):
             return Route.LOOKUP
+        named = question.people or any(term.days for term in question.terms) or self._names_department()
+        if before.route is Route.TODOS and not named:
+            return Route.PROGRESS
         return Route.LOOKUP if before.route is Route.OPEN else before.route
+
+    def _names_department(self) -> bool:
+        return any(member.department and member.department[:2] in self._text for member in self._roster)
 
     def _is_greeting(self, question: Question) -> bool:
         message = self._request.message
@@ -104,7 +111,7 @@ class _Responder:
         return Reply(written.post, route.value, written.status), self._turn(written, found, route)
 
     def _turn(self, written: Written, found: Evidence, route: Route) -> Turn:
-        before = self._before if written.followed else None
+        before = self._before if found.following and found.question.subjectless else None
         cited = [
             seq for section in written.post.sections for line in section.lines if not line.item for seq in line.evidence
         ]

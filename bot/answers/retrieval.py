@@ -27,7 +27,7 @@ MAX_NEEDLES = 48
 CANDIDATES = 40
 EXPANDED = 12
 """So many of the best candidates come with their neighbours, replies and items."""
-WORDINGS = 600
+WORDINGS = 400
 MAX_ITEMS = 10
 CITED_PER_ITEM = 8
 
@@ -136,7 +136,7 @@ class _Loader:
         self._recent = set(list(self.found)[retrieval.BEFORE if len(self.found) == RECENT else 0 :])
 
     def load(self, seqs: Iterable[int]) -> None:
-        loaded = messages.by_seq(self._session, self._group, set(seqs) - self.found.keys())
+        loaded = retrieval.by_seq(self._session, self._group, set(seqs) - self.found.keys())
         self.found |= {seq: message for seq, message in loaded.items() if message.time <= self._now}
 
     def surround(self, centres: Sequence[Message]) -> None:

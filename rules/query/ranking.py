@@ -161,7 +161,7 @@ class _Ranker:
         self._matcher = matcher = Matcher(question, frequency, max(pool.size, len(pool.messages)))
         self._own = {seq: matcher.credits(pool.texts[seq], message) for seq, message in pool.messages.items()}
         self._naming = {seq for seq, found in self._own.items() if matcher.names_subject(found)}
-        self._best = sorted(self._naming, key=lambda seq: (matcher.share(self._own[seq]), seq), reverse=True)[:60]
+        self._best = sorted(self._naming, key=lambda seq: (matcher.share(self._own[seq]), seq), reverse=True)[:40]
         self._codes: dict[str, list[Message]] = defaultdict(list)
         for seq in self._best[:CODED]:
             for code in codes(pool.texts[seq]):
@@ -182,7 +182,7 @@ class _Ranker:
     def _candidates(self) -> set[int]:
         pool = self._pool
         found = {*self._best, *(seq for code in self._codes for seq, text in pool.texts.items() if code in text)}
-        for seq in self._best[:20]:
+        for seq in self._best[:15]:
             found.update(message.seq for message in pool.after(seq, 4))
             found.update(pool.replies.get(seq, ()))
             found.update(cited for item in pool.citing.get(seq, ()) for cited in item.evidence[-8:])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from rules.extract import is_acknowledgement, is_small_talk
+from rules.extract import is_acknowledgement, is_small_talk, talk
 from rules.ledger import Item
 from rules.messages import in_order
 from rules.query.ranking import Hit, Pool, Ranking
@@ -29,6 +29,7 @@ def reading_list(rankings: Sequence[Ranking], pool: Pool, anchors: Sequence[int]
     kept = {*anchors, *(message.seq for message in newest[:LATEST])}
     worthwhile = [seq for seq in needed if seq in kept or not _is_chatter(pool.texts[seq])]
     rest = [message.seq for message in newest if not is_small_talk(pool.texts[message.seq])]
+    rest.sort(key=lambda seq: not talk.is_businesslike(pool.texts[seq]))
     return list(dict.fromkeys([*worthwhile, *rest, *(message.seq for message in newest)]))
 
 
