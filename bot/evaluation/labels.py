@@ -66,6 +66,7 @@ class _Request(Label):
     answerable: bool
     must: list[Strings]
     must_not: list[str]
+    evidence: list[str] = []
 
 
 class _Gold(Label):

@@ -11,6 +11,7 @@ from bot.guards.settings import LimitError
 from bot.guards.slots import BusyError
 from bot.minutes import briefing
 from bot.minutes.briefing import Briefing
+from bot.minutes.rejections import without_rejected
 from bot.model import Failure, ModelError
 from bot.runs import Run
 from bot.shadow.order import order_shadow
@@ -173,7 +174,7 @@ class _Reader:
         """False if the ledger moved during the reading, which is then void."""
         group, part = self._group, brief.reading.messages
         seqs = [message.seq for message in part]
-        new = _respecting_members(brief, findings.steps)
+        new = _respecting_members(brief, without_rejected(brief.reading, findings.steps))
         try:
             with self._app.db.write() as session:
                 ledger.advance(session, group, expected=version)

@@ -93,3 +93,16 @@ def test_scores_add_up_as_counts_not_as_averages():
     assert total.figures()["todo recall"] == 0.25
     assert total.figures()["conflict recall"] is None
     assert len(total.failures) == 3
+
+
+def test_partial_gold_judges_only_what_it_states():
+    rejected = [{"kind": "todo", "text": "订场地", "key": ["场地"], "evidence": ["m2"]}]
+    gold = {
+        "partial": True,
+        "todos": [{"task": "发报价单", "key": ["报价单"], "evidence": ["m1"]}],
+        "rejected": rejected,
+    }
+    found = [todo(), todo("订场地", ["m2"]), todo("买咖啡", ["m3"])]
+    scores = score({"todos": found, "conflicts": [{"text": "对不上", "evidence": ["m1", "m2"]}]}, gold)
+    assert scores.failures == (Failure("extra todo", "订场地", ("m2",)),)
+    assert (scores.todo_precision, scores.owner, scores.conflict_precision) == (Share(1, 2), Share(), Share())
