@@ -10,6 +10,7 @@ from bot import groups
 from bot.app import App
 from bot.delivery.alerts import ALERT_KEY, alert
 from bot.delivery.outbox import SEND_JOB
+from bot.operations import logs, tally
 from bot.service.features import features
 from bot.service.jobs import ANSWERS, DIGESTS, SENDS, Job, JobError, NotYet
 from storage import jobs
@@ -50,7 +51,12 @@ class Worker:
         with self._lock:
             self._holding.add(job.holder or "")
         try:
-            self._settle(job, self._attempt(job))
+            with logs.about(job=job.id, kind=job.kind, group=job.group_id, request_id=job.payload.get("request_id")):
+                began = time.monotonic()
+                outcome = self._attempt(job)
+                result = self._settle(job, outcome)
+                cause = str(outcome) if isinstance(outcome, JobError) else None
+                tally.job_ended(self.app, job.kind, result, job.attempts, time.monotonic() - began, cause)
         finally:
             with self._lock:
                 self._holding.discard(job.holder or "")
@@ -72,26 +78,28 @@ class Worker:
         except UnavailableError as error:
             return JobError(str(error))
         except Exception as error:
-            log.exception("Job %s (%s) failed", job.id, job.kind)
+            log.exception("The job failed unexpectedly")
             return JobError(f"Unexpected {type(error).__name__}; see the log", permanent=job.attempts >= MAX_SURPRISES)
         return None
 
-    def _settle(self, job: Job, outcome: JobError | NotYet | None) -> None:
+    def _settle(self, job: Job, outcome: JobError | NotYet | None) -> str:
+        """Record the outcome, and name it."""
         now = self.app.clock()
         if outcome is None:
             self._record(lambda session: jobs.finish(session, job, now))
-        elif isinstance(outcome, NotYet):
+            return "done"
+        if isinstance(outcome, NotYet):
             self._record(lambda session: jobs.postpone(session, job, now + outcome.wait, None))
-        elif outcome.permanent or job.attempts >= MAX_ATTEMPTS:
-            log.error("Job %s (%s) was set aside: %s", job.id, job.kind, outcome)
+            return "postponed"
+        if outcome.permanent or job.attempts >= MAX_ATTEMPTS:
             self._record(lambda session: jobs.set_aside(session, job, now, str(outcome)))
             self._tell(job, outcome)
-        else:
-            log.warning("Job %s (%s) will be tried again: %s", job.id, job.kind, outcome)
-            wait = outcome.retry_after or min(timedelta(seconds=2**job.attempts), LONGEST_WAIT)
-            self._record(lambda session: jobs.postpone(session, job, now + wait, str(outcome)))
-            if job.attempts == MAX_SURPRISES:
-                self._tell(job, outcome, retrying=True)
+            return "set_aside"
+        wait = outcome.retry_after or min(timedelta(seconds=2**job.attempts), LONGEST_WAIT)
+        self._record(lambda session: jobs.postpone(session, job, now + wait, str(outcome)))
+        if job.attempts == MAX_SURPRISES:
+            self._tell(job, outcome, retrying=True)
+        return "retrying"
 
     def _record(self, change: Callable[[Session], object]) -> None:
         """Outlast a short outage of the database, since a send whose result is lost is not sent again."""
