@@ -12,21 +12,24 @@ from bot.answers.request import PrivateRequest
 from bot.app import App
 from bot.delivery.destination import Destination
 from bot.groups import Group
-from bot.service.jobs import ANSWERS
+from bot.service.jobs import ANSWERS, answer_queue
+from rules.mention import without_mention
 from rules.messages import Incoming
 from rules.own import is_own_post
 from storage import arrivals, hiding, jobs
 from storage.arrivals import Entry, Source, Stored
 from storage.database import Session
+from storage.members import NO_PLATFORM
 from storage.tables.messages import Hidden, Role
 
-NATIVE = Source("native", platform="native")
+NATIVE = Source("native", platform=NO_PLATFORM)
 """The API and imported files share their ids, so a message sent both ways is stored once."""
 UNNUMBERED = "unnumbered"
 """The source name of lines that have no id."""
 ANSWER_JOB = "answer"
 PRIVATE_JOB = "private"
 BATCH = 1000
+_FORWARDED = "[聊天记录]"
 
 
 @dataclass(frozen=True)
@@ -79,23 +82,33 @@ def receive_in(
         Entry(names.of(arrival.message), arrival.message, _role(app, arrival.message, request=arrival.request))
         for arrival in batch
     ]
-    stored = _store(session, group, source, entries)
+    stored = _store(app, session, group, source, entries)
     results = [stored.get(entry.id) if entry.message.recalls is None else None for entry in entries]
     for arrival, entry, result in zip(batch, entries, results, strict=True):
-        if result is None:
-            continue
-        if entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
+        if result and entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
             jobs.add(session, _answer_job(group, source, arrival, result.seq), app.clock())
-        elif group.paused and result.new and entry.role is Role.TALK:
-            hiding.hide(session, group, result.seq, Hidden.OMITTED)
+    if group.paused:
+        _omit_talk(session, group, entries, stored)
     return results
 
 
-def import_messages(app: App, group: Group, messages: Iterable[Incoming], source: Source = NATIVE) -> Tally:
-    """Store history, a batch at a time. It triggers nothing, and what precedes today is left out of the next post."""
+def import_messages(
+    app: App,
+    group: Group,
+    messages: Iterable[Incoming],
+    source: Source = NATIVE,
+    *,
+    covered_until: datetime | None = None,
+    backfill: bool = False,
+) -> Tally:
+    """Store history, a batch at a time. It triggers nothing.
+
+    What precedes `covered_until` is left out of the next post: by default, what precedes both today and the last post.
+    A `backfill` is history that nobody handed over, so a paused group leaves it out as it does live talk.
+    """
     tally, names, pending = Tally(), _Names(group), iter(messages)
     today = datetime.combine(group.now(app).date(), time.min)
-    history_until = min(today, group.posted_until or today)
+    history_until = group.local(covered_until) if covered_until else min(today, group.posted_until or today)
     reused: dict[str, str] = {}
     while batch := list(islice(pending, BATCH)):
         entries = [
@@ -103,9 +116,12 @@ def import_messages(app: App, group: Group, messages: Iterable[Incoming], source
             for message in batch
         ]
         with app.db.write() as session:
-            groups.ensure(app, session, group.id)
+            paused = groups.ensure(app, session, group.id).paused
             entries = _tell_reused_ids_apart(session, group, source, entries, reused)
-            new = sum(result.new for result in _store(session, group, source, entries).values())
+            stored = _store(app, session, group, source, entries)
+            if backfill and paused:
+                _omit_talk(session, group, entries, stored)
+        new = sum(result.new for result in stored.values())
         tally.new += new
         tally.known += sum(message.recalls is None for message in batch) - new
     return tally
@@ -134,18 +150,28 @@ def _role(app: App, message: Incoming, *, request: bool = False) -> Role:
     # A request may repeat one line of a post, to point at it. A whole post is ours even if it names the bot.
     if is_own_post(message.text) and not (request and message.text.strip().count("\n") < 2):
         return Role.OWN
-    if request:
-        return Role.REQUEST
-    # In history, what was said to the bot is no more talk than it was when it was live.
-    return Role.REQUEST if message.text.lstrip().startswith(f"@{app.settings.bot_name}") else Role.TALK
+    return Role.REQUEST if request or _mentions(message.text, app.settings.bot_name) else Role.TALK
 
 
-def _store(session: Session, group: Group, source: Source, entries: Sequence[Entry]) -> dict[str, Stored]:
+def _mentions(text: str, bot_name: str) -> bool:
+    """In history, what was said to the bot is no more talk than it was when it was live. A forwarded chat is talk."""
+    if ("@" not in text and "＠" not in text) or text.startswith(_FORWARDED):
+        return False
+    return without_mention(text, [bot_name]) != without_mention(text, [])
+
+
+def _omit_talk(session: Session, group: Group, entries: Sequence[Entry], stored: dict[str, Stored]) -> None:
+    for entry in entries:
+        if entry.role is Role.TALK and (result := stored.get(entry.id)) and result.new:
+            hiding.hide(session, group, result.seq, Hidden.OMITTED)
+
+
+def _store(app: App, session: Session, group: Group, source: Source, entries: Sequence[Entry]) -> dict[str, Stored]:
     """Lines without ids count as a source of their own, so that they are matched with the same words that have one."""
     numbered = [entry for entry in entries if entry.message.id is not None or entry.message.recalls is not None]
     bare = [entry for entry in entries if entry.message.id is None and entry.message.recalls is None]
-    stored = arrivals.store(session, group, source, numbered)
-    return stored | arrivals.store(session, group, replace(source, name=UNNUMBERED), bare)
+    stored = arrivals.store(session, group, source, numbered, app.clock())
+    return stored | arrivals.store(session, group, replace(source, name=UNNUMBERED), bare, app.clock())
 
 
 def _tell_reused_ids_apart(
@@ -179,5 +205,5 @@ def _answer_job(group: Group, source: Source, arrival: Arrival, seq: int) -> job
         lane=ANSWERS,
         payload={"seq": seq, "reply": reply, "platform": source.platform, "partial": source.partial} | arrival.extras,
         group_id=group.id,
-        queue=f"answer:{group.id}:{asker}",  # a follow-up needs the answer before it
+        queue=answer_queue(group.id, asker),
     )

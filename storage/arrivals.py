@@ -55,7 +55,7 @@ def digest(text: str) -> str:
     return blake2b("".join(text.split()).encode(), digest_size=8).hexdigest()
 
 
-def store(session: Session, scope: Scope, source: Source, entries: Sequence[Entry]) -> dict[str, Stored]:
+def store(session: Session, scope: Scope, source: Source, entries: Sequence[Entry], now: datetime) -> dict[str, Stored]:
     """Store up to a few thousand entries and carry out the recalls among them. The caller holds the group's lock."""
     said: dict[str, Entry] = {}
     for entry in entries:
@@ -64,12 +64,12 @@ def store(session: Session, scope: Scope, source: Source, entries: Sequence[Entr
     results = {key: Stored(seq, new=False) for key, (seq, _) in known(session, scope, source, list(said)).items()}
     if fresh := [entry for entry in said.values() if entry.id not in results]:
         people = People(session, scope, source.platform)
-        rows = [_row(scope, source, people, entry) for entry in fresh]
+        rows = [_row(scope, source, people, entry, now) for entry in fresh]
         results |= _link_twins(session, scope, source, rows)
         results |= _insert(session, scope, [row for row in rows if row["external_id"] not in results])
     for entry in entries:
         if entry.message.recalls is not None:
-            _recall(session, scope, source, entry.message.recalls, entry.message.time)
+            _recall(session, scope, source, entry.message.recalls, entry.message.time, now)
     return results
 
 
@@ -92,7 +92,14 @@ def known(session: Session, scope: Scope, source: Source, ids: Sequence[str]) ->
     return {key: (seq, at and scope.local(at)) for key, seq, at in session.execute(union_all(own, further))}
 
 
-def _row(scope: Scope, source: Source, people: People, entry: Entry) -> dict[str, Any]:
+def stored_at(session: Session, scope: Scope, seq: int) -> datetime | None:
+    """The local time at which a message reached us."""
+    query = select(col(MessageRow.stored_at)).where(col(MessageRow.group_id) == scope.id, col(MessageRow.seq) == seq)
+    moment = session.scalar(query)
+    return scope.local(moment) if moment else None
+
+
+def _row(scope: Scope, source: Source, people: People, entry: Entry, now: datetime) -> dict[str, Any]:
     message = entry.message
     author = people.identify(message.sender, message.sender_id)
     mentioned = [row.id for name in message.mentions if (row := people.find(name))]
@@ -101,6 +108,7 @@ def _row(scope: Scope, source: Source, people: People, entry: Entry) -> dict[str
         "source": source.name,
         "external_id": entry.id,
         "time": scope.instant(message.time),
+        "stored_at": now,
         "author": author.id,
         "sender": author.name if message.sender == message.sender_id else message.sender,
         "sender_id": message.sender_id,
@@ -164,7 +172,7 @@ def _insert(session: Session, scope: Scope, rows: list[dict[str, Any]]) -> dict[
     return {key: Stored(seq, new=True, first_from_source=True) for key, seq in seqs.items()}
 
 
-def _recall(session: Session, scope: Scope, source: Source, external_id: str, time: datetime) -> None:
+def _recall(session: Session, scope: Scope, source: Source, external_id: str, time: datetime, now: datetime) -> None:
     if found := known(session, scope, source, [external_id]):
         hiding.hide(session, scope, found[external_id][0], Hidden.RECALLED)
         return
@@ -175,6 +183,7 @@ def _recall(session: Session, scope: Scope, source: Source, external_id: str, ti
             source=source.name,
             external_id=external_id,
             time=scope.instant(time),
+            stored_at=now,
             author=0,
             sender="",
             text="",

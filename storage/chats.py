@@ -1,30 +1,16 @@
 """Reconciling what two sources say of one chat: its id, its members' ids, and the wording of a message."""
 
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, select
 from sqlmodel import col
 
-from storage import groups, hiding
+from storage import groups, hiding, naming
 from storage.arrivals import TWIN_WINDOW, Source, digest
 from storage.database import Session
 from storage.scope import Scope
-from storage.tables.documents import DocumentRow
-from storage.tables.groups import GroupLinkRow, GroupRow, MemberLinkRow, MemberRow
-from storage.tables.ledger import ItemRow, StepRow
+from storage.tables.groups import GroupLinkRow, MemberLinkRow, MemberRow
 from storage.tables.messages import MessageRow, Role
-from storage.tables.reminders import ReminderRow
-
-_MEMBER_COLUMNS: tuple[tuple[Any, str], ...] = (
-    (MemberLinkRow, "member_id"),
-    (MessageRow, "author"),
-    (StepRow, "by"),
-    (StepRow, "owner"),
-    (ItemRow, "owner"),
-    (ReminderRow, "creator"),
-    (DocumentRow, "uploader"),
-)
 
 
 def unlink(session: Session, source: str, external_id: str) -> bool:
@@ -55,29 +41,18 @@ def _alike(source: Source, text: str, time: datetime) -> ColumnElement[bool]:
 
 def change_account(session: Session, platform: str, old: str, new: str) -> None:
     """Whoever was known by one id is known by another from now on. Where each id has a member, they become one."""
-    query = select(MemberLinkRow).where(col(MemberLinkRow.external_id) == old).order_by(col(MemberLinkRow.group_id))
-    for link in session.scalars(query).all():
+    query = select(MemberLinkRow).where(col(MemberLinkRow.external_id).in_((old, f"{platform}:{old}")))
+    for link in session.scalars(query.order_by(col(MemberLinkRow.group_id))).all():
         groups.get(session, link.group_id, lock=True)
-        other = session.get(MemberLinkRow, (link.group_id, new))
+        written = session.get(MemberLinkRow, (link.group_id, f"{platform}:{new}"))
+        other = written or session.get(MemberLinkRow, (link.group_id, new))
         if other is None:
             session.add(
                 MemberLinkRow(group_id=link.group_id, external_id=new, platform=platform, member_id=link.member_id)
             )
         elif other.member_id != link.member_id:
             pair = (session.get_one(MemberRow, other.member_id), session.get_one(MemberRow, link.member_id))
-            _merge(session, *sorted(pair, key=lambda member: not member.configured))
+            naming.merge(session, *sorted(pair, key=lambda member: not member.configured))
         if link.platform == platform:  # an id that an administrator wrote down stays
             session.delete(link)
     session.flush()
-
-
-def _merge(session: Session, kept: MemberRow, dropped: MemberRow) -> None:
-    for table, name in _MEMBER_COLUMNS:
-        theirs = (col(table.group_id) == kept.group_id) & (getattr(table, name) == dropped.id)
-        session.execute(update(table).where(theirs).values({name: kept.id}))
-    for reminder in session.scalars(select(ReminderRow).where(col(ReminderRow.group_id) == kept.group_id)):
-        reminder.people = list(dict.fromkeys(kept.id if one == dropped.id else one for one in reminder.people))
-    session.delete(dropped)
-    session.flush()
-    moved = {"ledger_version": col(GroupRow.ledger_version) + 1}  # a reading under way must start again
-    groups.change(session, kept.group_id, **moved)

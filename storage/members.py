@@ -1,9 +1,10 @@
 """Members: who is in a group, and which member a sender is."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlmodel import col
 
 from rules.members import Member, Roster
@@ -12,8 +13,20 @@ from storage.scope import Scope
 from storage.tables.groups import MemberLinkRow, MemberRow
 
 CONFIGURED = "config"
-"""The platform of an id that an administrator wrote down, which is taken to hold on any platform."""
+"""In place of a platform: an administrator wrote the id down, as `platform:id` or bare for any platform."""
+NO_PLATFORM = "native"
+"""Files and the API do not say whose ids they carry, so an id written for any platform is recognised in them."""
 MAX_ALIASES = 12
+_PREFIXED = re.compile(r"([a-z]+):(.+)")
+
+
+@dataclass(frozen=True)
+class Account:
+    """A member's id, as a platform would take it."""
+
+    id: str
+    certain: bool
+    """It was seen on that platform or written for it. Otherwise it was written with no platform."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +48,35 @@ def roster(session: Session, scope: Scope) -> Roster:
     )
 
 
-def platform_ids(session: Session, scope: Scope, platform: str) -> dict[int, str]:
-    """By member, the id to mention them with on this platform."""
-    usable = (CONFIGURED, platform)
-    links = [link for link in _links(session, scope) if link.platform in usable]
-    return {link.member_id: link.external_id for link in sorted(links, key=lambda link: usable.index(link.platform))}
+def split_id(written: str) -> tuple[str | None, str]:
+    """The platform, if it names one, and the id."""
+    match = _PREFIXED.fullmatch(written)
+    return (match[1], match[2]) if match else (None, written)
+
+
+def account_on(link: MemberLinkRow, platform: str) -> Account | None:
+    """None if the id is another platform's."""
+    named, key = split_id(link.external_id) if link.platform == CONFIGURED else (link.platform, link.external_id)
+    return Account(key, certain=named is not None) if named in (None, platform) else None
+
+
+def accounts(session: Session, scope: Scope, platform: str) -> dict[int, list[Account]]:
+    """By member, their ids on this platform: those seen there, then those written for it, then the bare ones."""
+    found: dict[int, list[Account]] = {}
+    for link in sorted(_links(session, scope), key=lambda link: (link.platform == CONFIGURED, link.external_id)):
+        if account := account_on(link, platform):
+            found.setdefault(link.member_id, []).append(account)
+    return {member: sorted(theirs, key=lambda account: not account.certain) for member, theirs in found.items()}
+
+
+def by_id(session: Session, scope: Scope, platform: str, ids: Collection[str] | None = None) -> dict[str, MemberRow]:
+    """The members behind this platform's ids, or behind these. A member with no name yet is called by the id."""
+    query = select(MemberLinkRow, MemberRow).join(MemberRow, col(MemberRow.id) == MemberLinkRow.member_id)
+    query = query.where(col(MemberLinkRow.group_id) == scope.id)
+    if ids is not None:
+        query = query.where(col(MemberLinkRow.external_id).in_([*ids, *(f"{platform}:{key}" for key in ids)]))
+    found = [(account, row) for link, row in session.execute(query) if (account := account_on(link, platform))]
+    return {account.id: row for account, row in sorted(found, key=lambda pair: pair[0].certain)}
 
 
 def all_ids(session: Session, scope: Scope) -> dict[int, list[str]]:
@@ -54,8 +91,9 @@ def memberships(session: Session, platform: str, external_id: str) -> dict[str, 
     query = (
         select(col(MemberRow.group_id), col(MemberRow.id))
         .join(MemberLinkRow, col(MemberLinkRow.member_id) == MemberRow.id)
-        .where(col(MemberLinkRow.external_id) == external_id, ~col(MemberRow.left))
+        .where(col(MemberLinkRow.external_id).in_((external_id, f"{platform}:{external_id}")), ~col(MemberRow.left))
         .where(col(MemberLinkRow.platform).in_((CONFIGURED, platform)))
+        .order_by(func.length(col(MemberLinkRow.external_id)))  # the id that names the platform has the last word
     )
     return dict(session.execute(query).all())
 
@@ -87,8 +125,12 @@ class People:
         return row
 
     def find(self, name_or_id: str) -> MemberRow | None:
-        link = self._links.get(name_or_id)
+        link = self._link_of(name_or_id)
         return self._rows[link.member_id] if link else self._named(name_or_id)
+
+    def without_account(self, name: str) -> MemberRow | None:
+        """Whoever has an account on this platform is another person than a newcomer who shows the same name."""
+        return self._named(name, {link.member_id for link in self._links.values() if account_on(link, self._platform)})
 
     def configure(self, listed: Sequence[Listed]) -> None:
         """Make the roster agree with the configuration. Members that it no longer lists stay, as plain members."""
@@ -99,18 +141,33 @@ class People:
             row.name, row.department, row.aliases = entry.name, entry.department, list(entry.aliases)
             row.admin, row.configured, row.left = entry.admin, True, entry.left
             self._drop_configured_ids(row, keep=entry.ids)
-            for external_id in entry.ids:
-                self._link(row, external_id, CONFIGURED)
+            for written in entry.ids:
+                for link in self._links_of(written):
+                    link.member_id = row.id
+                self._link(row, written, CONFIGURED)
         for row in self._rows.values():
             if row.id not in taken:
                 row.admin = row.configured = False
 
+    def _link_of(self, external_id: str) -> MemberLinkRow | None:
+        link = self._links.get(f"{self._platform}:{external_id}") or self._links.get(external_id)
+        if link or self._platform != NO_PLATFORM:
+            return link
+        written = (link for link in self._links.values() if link.platform == CONFIGURED)
+        return next((link for link in written if split_id(link.external_id)[1] == external_id), None)
+
+    def _links_of(self, written: str) -> list[MemberLinkRow]:
+        """The id as it is written, and as it has been seen on its platform or in a file."""
+        platform, key = split_id(written)
+        same, seen = self._links.get(written), self._links.get(key)
+        return [*filter(None, [same]), *([seen] if seen and seen.platform in (platform, NO_PLATFORM) else [])]
+
     def _listed_row(self, entry: Listed, taken: set[int]) -> MemberRow | None:
-        linked = (self._rows[self._links[known].member_id] for known in entry.ids if known in self._links)
+        linked = (self._rows[link.member_id] for written in entry.ids for link in self._links_of(written))
         # A listed id must not be given to somebody who merely shares the name and has an account of their own.
-        others = (
-            {link.member_id for link in self._links.values() if link.platform != CONFIGURED} if entry.ids else set()
-        )
+        platforms = {split_id(written)[0] for written in entry.ids}
+        seen = (link for link in self._links.values() if link.platform != CONFIGURED)
+        others = {link.member_id for link in seen if not platforms.isdisjoint((None, link.platform))}
         named = (self._named(name, taken | others) for name in (entry.name, *entry.aliases))
         return next((row for row in (*linked, *named) if row and row.id not in taken), None)
 
@@ -121,14 +178,12 @@ class People:
         self._session.flush()
 
     def _by_id(self, name: str, external_id: str) -> MemberRow:
-        if link := self._links.get(external_id):
+        if link := self._link_of(external_id):
             row = self._rows[link.member_id]
             if name != external_id:
                 self._rename(row, name)
             return row
-        # Whoever has another account on this platform is another person, whatever name the newcomer shows.
-        others = {link.member_id for link in self._links.values() if link.platform in (self._platform, CONFIGURED)}
-        row = self._named(name, others) or self._add(name)
+        row = self.without_account(name) or self._add(name)
         self._link(row, external_id, self._platform)
         return row
 
@@ -145,7 +200,7 @@ class People:
         alias = name if row.configured else row.name
         if not row.configured:
             row.name = name
-        if alias not in self._links and not self._named(alias, {row.id}) and len(row.aliases) < MAX_ALIASES:
+        if not self._link_of(alias) and not self._named(alias, {row.id}) and len(row.aliases) < MAX_ALIASES:
             row.aliases = [*row.aliases, alias]
 
     def _add(self, name: str) -> MemberRow:

@@ -162,6 +162,20 @@ class Editor:
         self._judge(item, step, "wrong")
         return Change(item, advance(item, step), step)
 
+    def confirm(self, key: Key, *, unchanged: bool = False) -> Change:
+        """Settle what is marked 待确认: the item is real, or the doubted change did happen, unless `unchanged`."""
+        item = self.item(key)
+        doubt, step = item.doubt, self._step(key, Action.NOTED)
+        if doubt is None:
+            raise NoChangeError(f"{_label(item)}没有需要确认的地方。")
+        if doubt.action is not Action.CREATED and not unchanged:
+            step = replace(step, action=doubt.action, text=doubt.text, owner=doubt.owner, due=doubt.due)
+        self._check_owner(step.owner)
+        if not self._may(item, step):
+            raise NotAllowedError(self._refusal(item))
+        step = self._store(step)
+        return Change(item, advance(item, step), step)
+
     def hand_over(self, leaver: int, successor: int) -> list[Change]:
         """Give a member's open todos to another: all of them, or none if the actor may not change one."""
         name = self._roster.name(leaver) or "这位成员"

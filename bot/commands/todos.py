@@ -94,6 +94,8 @@ def _edit(turn: Turn, command: Command, item: Item) -> Change:
     verb, edit = command.verb, turn.editor.edit
     if verb is Verb.CHANGE:
         verb, command = _kind_of_change(turn, command, item)
+    if verb is Verb.CONFIRM:
+        return turn.editor.confirm(item.key)
     if verb in _ACTIONS:
         return edit(item.key, _ACTIONS[verb])
     if verb is Verb.REWORD:

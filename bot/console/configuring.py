@@ -12,6 +12,7 @@ from bot.delivery.destination import Destination
 from bot.errors import UserError
 from bot.groups import Group
 from bot.groups.config import GroupConfig
+from bot.groups.group import UnknownPlatformError
 from rules.members import Member
 
 USES = {"destinations": "纪要和提醒", "review": "发布前审核", "alerts": "故障通知"}
@@ -41,6 +42,8 @@ def save(app: App, group: Group, changes: Values) -> None:
         groups.configure(app, group.id, GroupConfig.model_validate(group.config.stored() | changes))
     except ValidationError as error:
         raise SettingError(_fault(error)) from None
+    except UnknownPlatformError as error:
+        raise SettingError(f"账号里冒号前面的平台名不对。（{error}）") from None
     except UserError as error:
         raise SettingError(f"发送位置不能用，请检查类型和地址。（{error}）") from None
 

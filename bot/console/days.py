@@ -12,7 +12,7 @@ from bot.minutes.compose import compose
 from bot.minutes.digest import digest
 from bot.minutes.reader import HORIZON
 from bot.minutes.view import Minutes, Period, view
-from bot.service.jobs import DIGESTS, Job
+from bot.service.jobs import DIGESTS, Job, digest_queue
 from rules.ledger import Action, Item, Origin, Status
 from storage import jobs, ledger, messages
 from storage.database import Session
@@ -73,7 +73,9 @@ def ask_to_read(app: App, group: Group, day: date) -> None:
     key, payload = f"{READ_JOB}:{uuid4().hex}", {"day": day.isoformat()}
     with app.db.write() as session:
         if not _being_read(session, group, day):
-            jobs.add(session, jobs.NewJob(key, READ_JOB, DIGESTS, payload, group.id, f"digest:{group.id}"), app.clock())
+            jobs.add(
+                session, jobs.NewJob(key, READ_JOB, DIGESTS, payload, group.id, digest_queue(group.id)), app.clock()
+            )
     app.bells[DIGESTS].set()
 
 

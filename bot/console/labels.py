@@ -1,5 +1,8 @@
 """What the console calls the application's own terms."""
 
+from bot.app import App
+from bot.delivery.destination import Destination
+from bot.delivery.senders import senders
 from rules.ledger import Action, Item, Kind, Origin, Status
 
 KINDS = {Kind.TODO: "待办", Kind.DECISION: "结论", Kind.CONFLICT: "分歧", Kind.QUESTION: "问题"}
@@ -32,16 +35,6 @@ JOBS = {
     "paste": "整理粘贴的记录",
     "console-read": "整理消息",
 }
-DESTINATIONS = {
-    "wecom-webhook": "企业微信群 Webhook",
-    "feishu-webhook": "飞书群 Webhook",
-    "dingtalk-webhook": "钉钉群 Webhook",
-    "wecom-bot": "企业微信智能机器人",
-    "wecom-app": "企业微信私聊",
-    "feishu-chat": "飞书群",
-    "feishu-private": "飞书私聊",
-}
-"""The kinds that the settings page offers. Those that reply to a single message are left out."""
 NOTICES = {
     "saved": "已保存。",
     "added": "已添加。",
@@ -62,6 +55,17 @@ _CLOSED = {
     Status.ANSWERED: "已答复",
     Status.WITHDRAWN: "已移除",
 }
+
+
+def destination(app: App, place: Destination) -> str:
+    """A kind without a title is a channel's way back to a question."""
+    sender = senders(app).get(place.kind)
+    return place.name or (place.kind if sender is None else sender.title or "提问的地方")
+
+
+def platforms(app: App) -> list[str]:
+    """As they are written before a member's id."""
+    return list(dict.fromkeys(f"{sender.platform}:" for sender in senders(app).values()))
 
 
 def status(item: Item) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from bot.app import App
 from bot.console.excerpts import Said
 from bot.delivery.post import Post
-from bot.service.jobs import DIGESTS, Job
+from bot.service.jobs import DIGESTS, Job, digest_queue
 from storage import console, jobs, shared
 from storage.database import Session
 from storage.tables.work import State
@@ -88,7 +88,7 @@ def again(app: App, paste_id: str, **choices: object) -> None:
 
 def _queue(app: App, session: Session, paste: Paste) -> None:
     _put(session, paste, "state", paste)
-    queue = f"digest:{paste.group_id}" if paste.group_id else None
+    queue = digest_queue(paste.group_id) if paste.group_id else None
     job = jobs.NewJob(paste.job_key, READ_JOB, DIGESTS, {"id": paste.id, "round": paste.round}, queue=queue)
     jobs.add(session, job, app.clock())
 

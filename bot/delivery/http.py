@@ -6,9 +6,10 @@ from typing import Any
 import httpx
 
 from bot.app import App
-from bot.delivery.senders import DeliveryError
+from bot.delivery.senders import DeliveryError, UnansweredError
 
 TIMEOUT_SECONDS = 10
+NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 # It logs each request's URL, and a webhook's URL is its credential.
 logging.getLogger("httpx").setLevel(logging.WARNING)
@@ -28,7 +29,8 @@ def request(app: App, platform: str, method: str, url: str, **options: Any) -> h
     try:
         return client(app).request(method, url, **options)
     except httpx.HTTPError as error:
-        raise DeliveryError(f"Could not reach {platform} ({type(error).__name__})") from None
+        failure = DeliveryError if isinstance(error, NEVER_LEFT) else UnansweredError
+        raise failure(f"Could not reach {platform} ({type(error).__name__})") from None
     except httpx.InvalidURL:
         raise DeliveryError(f"The address of {platform} is not a valid URL", permanent=True) from None
 
@@ -41,5 +43,6 @@ def json_body(platform: str, response: httpx.Response) -> dict[str, Any]:
         body = None
     if not isinstance(body, dict) or response.is_server_error:
         permanent = response.status_code in (401, 403, 404, 405, 410, 413)
-        raise DeliveryError(f"{platform} answered HTTP {response.status_code} without a result", permanent=permanent)
+        failure = UnansweredError if response.is_server_error else DeliveryError
+        raise failure(f"{platform} answered HTTP {response.status_code} without a result", permanent=permanent)
     return body

@@ -29,6 +29,8 @@ class Markup:
     heading: str = "**{}**"
     mention: Callable[[str], str] | None = None
     """The tag that calls a member's platform id."""
+    everyone: str | None = None
+    """The tag that calls the whole group."""
     escape: Callable[[str], str] = defuse
     newline: str = "\n"
     measure: Callable[[str], int] = utf8_size
@@ -67,9 +69,9 @@ class Markup:
 
     def _pieces(self, line: Line, ids: Mapping[int, str], called: set[int], room: int) -> Iterator[str]:
         """The line as markup. Only one that is too long for a message of its own is cut, between characters."""
-        tag = ""
+        tag = f" {self.everyone}" if self.everyone and line.calls_everyone else ""
         if self.mention and line.calls is not None and line.calls in ids and line.calls not in called:
-            tag = " " + self.mention(re.sub(r"[^\w.@$:+=-]", "", ids[line.calls]))
+            tag += " " + self.mention(re.sub(r"[^\w.@$:+=-]", "", ids[line.calls]))
             called.add(line.calls)
         text, room = self.escape(line.text), room - self.measure(tag + self.newline)
         while self.measure(text) > room:

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from bot import groups
 from bot.app import App
 from bot.delivery.destination import Destination
 from bot.delivery.post import Post
-from bot.delivery.senders import DeliveryError, Part, Sender, check, senders
+from bot.delivery.senders import DeliveryError, Part, Sender, UnansweredError, check, senders
 from bot.errors import UserError
 from bot.groups import Group
 from bot.service.jobs import SENDS, Job, NotYet
-from storage import jobs, members, shared
+from storage import jobs, shared
 from storage.database import Session
 
 SEND_JOB = "send"
 UNKNOWN_OUTCOME = "The process stopped while sending. The post may have arrived, so it was not sent again."
+TOO_LATE = "An earlier attempt may have arrived, and the platform no longer spots a repeat, so it was not sent again."
+_ATTEMPT_KEPT = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ def enqueue(app: App, session: Session, group: Group | None, parcel: Parcel) -> 
     post = parcel.post.reworded(group.mask) if group else parcel.post
     for destination in parcel.destinations:
         sender = senders(app).get(destination.kind)
-        ids = members.platform_ids(session, group, sender.platform) if group and sender else {}
+        accounts = sender.accounts(session, group) if group and sender else {}
+        ids = {member: account.id for member, account in accounts.items()}
         # A kind that no sender knows still gets its job, which fails where the administrator can see it.
         for number, text in enumerate(sender.markup.parts(post, ids) if sender else [post.text]):
             job = jobs.NewJob(
@@ -65,15 +69,39 @@ def send(app: App, job: Job) -> None:
         sender = check(app, destination)
     except UserError as error:
         raise DeliveryError(str(error), permanent=True) from None
-    if job.in_flight and not (sender.idempotent or job.payload["repeatable"]):
+    once = not job.payload["repeatable"]
+    if once and job.in_flight and not sender.idempotent_for:
         raise DeliveryError(UNKNOWN_OUTCOME, permanent=True)
     with app.db.write() as session:
         _pace(app, session, sender, destination)
-        ours = jobs.begin_flight(session, job)
-    if ours:
-        # The creation time keeps keys apart if the database is ever started afresh.
-        key = sha256(f"{job.key} {job.created}".encode()).hexdigest()[:32]
-        sender.send(destination, Part(job.payload["text"], key, job.payload["request_id"]))
+        if not jobs.begin_flight(session, job):
+            return
+    # The creation time keeps keys apart if the database is ever started afresh.
+    key = sha256(f"{job.key} {job.created}".encode()).hexdigest()[:32]
+    part = Part(job.payload["text"], key, job.payload["request_id"])
+    if once and sender.idempotent_for:
+        _send_while_remembered(app, sender, destination, part, sender.idempotent_for)
+    else:
+        sender.send(destination, part)
+
+
+def _send_while_remembered(app: App, sender: Sender, destination: Destination, part: Part, memory: timedelta) -> None:
+    """The time of the earliest attempt that may have arrived is kept, and bounds the later ones."""
+    key, now = f"attempt:{part.key}", app.clock()
+    with app.db.write() as session:
+        if (earlier := shared.get(session, key, now)) is None:
+            shared.put(session, key, {"time": now.isoformat()}, expires=now + _ATTEMPT_KEPT)
+    too_late = earlier is not None and now - datetime.fromisoformat(earlier["time"]) >= memory
+    try:
+        if too_late:
+            raise DeliveryError(TOO_LATE, permanent=True)
+        sender.send(destination, part)
+    except DeliveryError as error:
+        refused = earlier is None and not isinstance(error, UnansweredError)
+        if refused or too_late:  # an administrator who retries the job is obeyed
+            with app.db.write() as session:
+                shared.drop(session, key)
+        raise
 
 
 def _pace(app: App, session: Session, sender: Sender, destination: Destination) -> None:

@@ -15,6 +15,7 @@ class Line:
     calls: int | None = None
     """A member to @-mention, where the channel can."""
     item: Key | None = None
+    calls_everyone: bool = False
 
 
 @dataclass(frozen=True)

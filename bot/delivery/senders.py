@@ -11,10 +11,18 @@ from bot.delivery.markup import Markup
 from bot.errors import UserError
 from bot.service.features import features
 from bot.service.jobs import JobError
+from storage import members
+from storage.database import Session
+from storage.members import Account
+from storage.scope import Scope
 
 
 class DeliveryError(JobError):
     """The platform did not take the message. The text holds no address or key."""
+
+
+class UnansweredError(DeliveryError):
+    """The request may have reached the platform, and no verdict came back."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +46,13 @@ class Sender(ABC):
 
     platform: ClassVar[str]
     """Whose member ids its mentions take."""
+    title: ClassVar[str | None] = None
+    """The Chinese name under which the console offers it. None for a kind that only the channel itself uses."""
     markup: ClassVar[Markup]
     rates: ClassVar[tuple[Rate, ...]] = ()
     """Kept to for each `rate_key`, across processes."""
-    idempotent: ClassVar[bool] = False
-    """Sending the same part twice shows it once."""
+    idempotent_for: ClassVar[timedelta | None] = None
+    """For this long, sending the same part again shows it once."""
     private: ClassVar[bool] = False
     """Its target is a member's id on `platform`, and only that member sees the post."""
 
@@ -57,6 +67,15 @@ class Sender(ABC):
     def fault(self, destination: Destination) -> str | None:
         """Why this destination cannot be right, judged without sending anything."""
         return None
+
+    def accepts(self, account: Account) -> bool:
+        """Whether this can be the id of a member on `platform`. One that cannot is neither mentioned nor written to."""
+        return True
+
+    def accounts(self, session: Session, scope: Scope) -> dict[int, Account]:
+        """By member, the best id that it accepts."""
+        known = members.accounts(session, scope, self.platform)
+        return {member: best for member, theirs in known.items() if (best := next(filter(self.accepts, theirs), None))}
 
     def rate_key(self, destination: Destination) -> str:
         return destination.fingerprint

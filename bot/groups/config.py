@@ -6,12 +6,13 @@ import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from bot.delivery.destination import Destination
 from bot.errors import UserError, explain
 from bot.files import read_toml
 from bot.settings import ZoneName
+from storage.members import split_id
 
 
 def _clock_time(value: object) -> object:
@@ -25,9 +26,15 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str | int) else value
 
 
+def _member_id(written: str) -> str:
+    """The platform may be typed with capitals, spaces or a full-width colon."""
+    return re.sub(r"^([A-Za-z]+) ?[:：] ?", lambda prefix: f"{prefix[1].lower()}:", written)
+
+
 ClockTime = Annotated[dt.time, BeforeValidator(_clock_time)]
 Word = Annotated[str, Field(min_length=1, max_length=128, pattern=r"^[^\x00-\x1f]*$")]
 Words = Annotated[list[Word], BeforeValidator(_listed), Field(max_length=2000)]
+Ids = Annotated[Words, AfterValidator(lambda ids: [_member_id(written) for written in ids])]
 
 
 class Section(BaseModel):
@@ -40,8 +47,8 @@ class MemberConfig(Section):
     name: Word
     department: str | None = None
     aliases: Words = []
-    id: Words = []
-    """The member's id on the platform, or several. It makes mentions ring, and keeps the name from being borrowed."""
+    id: Ids = []
+    """One or several, each `platform:id` or bare for any platform. It makes mentions ring, and guards the name."""
     admin: bool = False
     left: bool = False
 
@@ -93,7 +100,11 @@ class GroupConfig(Section):
         if unknown := [name for name in self.admins if name not in names]:
             raise ValueError(f"admins names {unknown[0]}, who is not under [[members]]")
         ids = [known for member in self.members for known in member.id]
-        if len(ids) != len(set(ids)):
+        holders = {known: member for member in self.members for known in member.id}
+        shadowed = any(
+            holders.get(split_id(known)[1], member) is not member for member in self.members for known in member.id
+        )
+        if shadowed or len(ids) != len(set(ids)):
             raise ValueError("two members have the same id")
         if self.schedule.time.tzinfo or self.reminders.start.tzinfo or self.reminders.end.tzinfo:
             raise ValueError("a time of day takes no offset: set timezone instead")

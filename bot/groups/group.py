@@ -1,6 +1,7 @@
 """Loading, creating and configuring groups."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
@@ -23,11 +24,20 @@ class UnknownGroupError(UserError):
         super().__init__(f"There is no group {group_id!r}. `guanjia groups list` shows those there are.")
 
 
+class UnknownPlatformError(UserError):
+    def __init__(self, written: str, platforms: Collection[str]) -> None:
+        super().__init__(
+            f"The member id {written!r} begins with no known platform ({', '.join(sorted(platforms))}). "
+            f"If the colon is part of an id from a file or the API, write {members.NO_PLATFORM}:{written}"
+        )
+
+
 @dataclass(frozen=True)
 class Group(Scope):
     """A group as it stood when loaded. Its times are local."""
 
     config: GroupConfig
+    title: str | None
     home: Destination | None
     paused: bool
     scheduled_since: datetime
@@ -36,7 +46,7 @@ class Group(Scope):
 
     @property
     def name(self) -> str:
-        return self.config.name or self.id
+        return self.config.name or self.title or self.id
 
     @property
     def destinations(self) -> list[Destination]:
@@ -88,8 +98,28 @@ def configure(app: App, group_id: str, config: GroupConfig) -> Group:
             groups.change(session, group_id, scheduled_since=app.clock())
         groups.change(session, group_id, config=config.stored())
         if (old.config.members, old.config.admins) != (config.members, config.admins):
+            _check_platforms(app, session, old, config)
             members.People(session, old, members.CONFIGURED).configure(_listed(config))
         return ensure(app, session, group_id)
+
+
+def set_home(app: App, session: Session, group: Group, home: Destination | None) -> None:
+    """Where the group's own channel can post, if anywhere. No post is owed from before one could be made."""
+    groups.change(session, group.id, home=home.model_dump(exclude_none=True) if home else None)
+    if not group.destinations:
+        groups.change(session, group.id, scheduled_since=app.clock())
+
+
+def _check_platforms(app: App, session: Session, group: Group, config: GroupConfig) -> None:
+    """A misspelt platform would leave its member unrung, and nobody would be told."""
+    seen = {known for ids in members.all_ids(session, group).values() for known in ids}
+    for written in (known for member in config.members for known in member.id if known not in seen):
+        if platform := members.split_id(written)[0]:
+            from bot.delivery.senders import senders  # loads every channel
+
+            platforms = {sender.platform for sender in senders(app).values()}
+            if platform not in (*platforms, members.NO_PLATFORM):
+                raise UnknownPlatformError(written, platforms)
 
 
 def _listed(config: GroupConfig) -> list[members.Listed]:
@@ -114,6 +144,7 @@ def _group(app: App, row: GroupRow) -> Group:
         id=scope.id,
         zone=scope.zone,
         config=config,
+        title=row.title,
         home=Destination.model_validate(row.home) if row.home else None,
         paused=row.paused,
         scheduled_since=scope.local(row.scheduled_since),

@@ -9,7 +9,7 @@ from bot.minutes.digest import digest
 from bot.minutes.reader import HORIZON
 from bot.minutes.release import release
 from bot.minutes.view import Period
-from bot.service.jobs import DIGESTS, Job, add_missing
+from bot.service.jobs import DIGESTS, Job, add_missing, digest_queue
 from rules.workdays import is_workday
 from storage import groups as stored_groups
 from storage import jobs, messages
@@ -39,7 +39,7 @@ def tick(app: App) -> None:
 
 def _job(group: Group, slot: datetime) -> jobs.NewJob:
     key = f"{MINUTES_JOB}:{group.id}:{slot:%Y-%m-%dT%H:%M}"
-    return jobs.NewJob(key, MINUTES_JOB, DIGESTS, group_id=group.id, queue=f"digest:{group.id}")
+    return jobs.NewJob(key, MINUTES_JOB, DIGESTS, group_id=group.id, queue=digest_queue(group.id))
 
 
 def post_minutes(app: App, job: Job) -> None:

@@ -16,11 +16,11 @@ from bot.groups import Group
 from bot.minutes import wording
 from bot.minutes.reader import HORIZON, catch_up
 from bot.runs import Run
-from bot.service.jobs import DIGESTS, Job
-from rules.ledger import Item, Kind, Origin, Status
+from bot.service.jobs import DIGESTS, Job, digest_queue
+from rules.ledger import Action, Item, Kind, Origin, Status
 from rules.members import Roster
 from rules.workdays import add_workdays, is_workday
-from storage import jobs, ledger, members, messages, shared
+from storage import arrivals, jobs, ledger, members, messages, shared
 from storage.database import Session
 from storage.tables.messages import Reader
 
@@ -59,7 +59,7 @@ def wanted(group: Group, now: datetime) -> jobs.NewJob | None:
     if not (config.start <= now.time() < config.end and is_workday(now.date())):
         return None
     key = f"{DEADLINES_JOB}:{group.id}:{now.date()}"
-    return jobs.NewJob(key, DEADLINES_JOB, DIGESTS, group_id=group.id, queue=f"digest:{group.id}")
+    return jobs.NewJob(key, DEADLINES_JOB, DIGESTS, group_id=group.id, queue=digest_queue(group.id))
 
 
 def remind(app: App, job: Job) -> None:
@@ -102,21 +102,29 @@ def _look(app: App, session: Session, group: Group, now: datetime) -> tuple[list
     if record.day == today:
         return [], record
     roster = members.roster(session, group)
-    watched_since = max(group.scheduled_since, datetime.combine(record.day or add_workdays(today, -1), time.min))
     due, chases = [], {}
     for item in ledger.current(session, group, now, now).values():
         limit = item.due.limit if item.due else None
         if item.kind is not Kind.TODO or item.status is not Status.OPEN or limit is None:
             continue
         chase, terms = record.chases.get(item.number), f"{item.owner} {limit.isoformat()}"
-        if chase is None and limit < watched_since and all(step.origin is not Origin.MEMBER for step in item.steps):
-            chase = Chase(terms, overdue=TIMES_OVERDUE)  # it was late before we knew of it, so it is history
+        if chase is None and _is_history(session, group, item, limit):
+            chase = Chase(terms, overdue=TIMES_OVERDUE)
         elif chase is None or chase.terms != terms:
             chase = Chase(terms)
         chases[item.number] = _advanced(chase, limit, now) if _may_chase(item, roster, now) else chase
         if chases[item.number] != chase:
             due.append(item)
     return due, Record(today, chases)
+
+
+def _is_history(session: Session, group: Group, item: Item, limit: datetime) -> bool:
+    """It was late before its deadline reached us, or before the group had posts, and no member has edited it."""
+    if any(step.origin is Origin.MEMBER for step in item.steps):
+        return False
+    dated = item.last(Action.DUE_MOVED) or item.created
+    learnt = arrivals.stored_at(session, group, dated.evidence[0]) if dated.evidence else None
+    return limit < max(group.scheduled_since, learnt or dated.time)
 
 
 def _may_chase(item: Item, roster: Roster, now: datetime) -> bool:
@@ -143,16 +151,24 @@ def _batches(
     app: App, session: Session, group: Group, due: Sequence[Item]
 ) -> list[tuple[str, Sequence[Destination], list[Item]]]:
     """A name, the destinations and the todos of each post."""
-    alone: dict[int | None, Destination] = {}
-    for kind, sender in senders(app).items():
-        if due and group.config.reminders.private and sender.private and sender.configured:
-            ids = members.platform_ids(session, group, sender.platform)
-            alone |= {member: Destination(kind=kind, target=known) for member, known in ids.items()}
+    alone = _private_places(app, session, group) if due and group.config.reminders.private else {}
     batches: list[tuple[str, Sequence[Destination], list[Item]]] = [
         (str(owner), [place], [item for item in due if item.owner == owner]) for owner, place in alone.items()
     ]
     batches.append(("group", group.destinations, [item for item in due if item.owner not in alone]))
     return [batch for batch in batches if batch[2]]
+
+
+def _private_places(app: App, session: Session, group: Group) -> dict[int, Destination]:
+    """An id that is known to be its platform's is preferred to one that only may be."""
+    ways = [
+        (account, member, kind)
+        for kind, sender in senders(app).items()
+        if sender.private and sender.configured
+        for member, account in sender.accounts(session, group).items()
+    ]
+    ways.sort(key=lambda way: way[0].certain)
+    return {member: Destination(kind=kind, target=account.id) for account, member, kind in ways}
 
 
 def _post(group: Group, roster: Roster, items: Sequence[Item], now: datetime, request_id: str) -> Post:

@@ -64,8 +64,7 @@ def _post(row: ReminderRow, group: Group, roster: Roster, now: datetime) -> Post
     ]
     # A line calls one member, so several people get a line each.
     called = [Line(f"· {roster.name(person)}", calls=person) for person in row.people] if len(row.people) > 1 else []
-    first = Line(
-        f"定时提醒 · {addressees(row, roster)}：{row.text}", calls=row.people[0] if len(row.people) == 1 else None
-    )
+    alone = row.people[0] if len(row.people) == 1 else None
+    first = Line(f"定时提醒 · {addressees(row, roster)}：{row.text}", calls=alone, calls_everyone=not row.people)
     closing = [Line(f"（{'；'.join(filter(None, remarks))}）")] if any(remarks) else []
     return Post(None, [Section(None, [first, *called, *closing])])

@@ -13,7 +13,7 @@ from bot.groups import Group
 from bot.minutes import schedule, wording
 from bot.minutes.reader import catch_up
 from bot.runs import Run
-from bot.service.jobs import DIGESTS, Job
+from bot.service.jobs import DIGESTS, Job, digest_queue
 from rules.ledger import Action, Item, Kind, Status, fold
 from rules.members import Roster
 from rules.workdays import add_workdays, is_workday
@@ -48,7 +48,7 @@ def wanted(group: Group, now: datetime) -> jobs.NewJob | None:
     if slot is None or schedule.due_slot(group, now):  # the minutes go first
         return None
     key = f"{WEEKLY_JOB}:{group.id}:{slot.date()}"
-    return jobs.NewJob(key, WEEKLY_JOB, DIGESTS, group_id=group.id, queue=f"digest:{group.id}")
+    return jobs.NewJob(key, WEEKLY_JOB, DIGESTS, group_id=group.id, queue=digest_queue(group.id))
 
 
 def post_weekly(app: App, job: Job) -> None:

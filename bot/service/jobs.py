@@ -7,7 +7,7 @@ from bot.app import App
 from storage import jobs
 from storage.tables.work import JobRow as Job
 
-__all__ = ["ANSWERS", "DIGESTS", "SENDS", "Job", "JobError", "NotYet", "add_missing"]
+__all__ = ["ANSWERS", "DIGESTS", "SENDS", "Job", "JobError", "NotYet", "add_missing", "answer_queue", "digest_queue"]
 
 # Each lane has its own threads, so an answer never waits behind a digest, nor a send behind a model.
 ANSWERS = "answers"
@@ -30,6 +30,16 @@ class NotYet(Exception):  # noqa: N818
     def __init__(self, wait: timedelta) -> None:
         super().__init__()
         self.wait = wait
+
+
+def digest_queue(group_id: str) -> str:
+    """What reads a group's talk, or must come before its next post, runs in turn."""
+    return f"digest:{group_id}"
+
+
+def answer_queue(group_id: str, asker: str) -> str:
+    """A follow-up needs the answer before it. `asker` is the platform id, or the name where there is none."""
+    return f"answer:{group_id}:{asker}"
 
 
 def add_missing(app: App, wanted: Sequence[jobs.NewJob]) -> None:

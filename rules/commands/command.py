@@ -9,6 +9,7 @@ class Verb(StrEnum):
     REOPEN = "reopen"
     CANCEL = "cancel"
     WITHDRAW = "withdraw"
+    CONFIRM = "confirm"
     MOVE = "move"
     UNDATE = "undate"
     REASSIGN = "reassign"

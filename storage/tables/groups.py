@@ -14,6 +14,8 @@ class GroupRow(SQLModel, table=True):
 
     id: str = Field(primary_key=True)
     config: dict[str, Any] = document()
+    title: str | None = None
+    """What the chat calls itself, shown when the configuration gives no name."""
     home: dict[str, Any] | None = document(nullable=True)
     """The destination that the group's own channel offers, used when the configuration names none."""
     paused: bool = False
@@ -57,5 +59,6 @@ class MemberLinkRow(SQLModel, table=True):
 
     group_id: str = owned_by("groups.id", primary_key=True)
     external_id: str = Field(primary_key=True)
+    """One from the configuration is kept as it was written, so it may be `platform:id`."""
     platform: str
     member_id: int = owned_by("members.id")

@@ -52,6 +52,8 @@ class MessageRow(SQLModel, table=True):
     source: str
     external_id: str
     time: datetime = instant()
+    stored_at: datetime = instant()
+    """Long after `time` for imported history."""
     author: int
     """A member id. 0 where a recall arrived ahead of its message."""
     sender: str

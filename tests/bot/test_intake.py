@@ -1,12 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import pytest
+
 from bot import groups, intake
 from bot.minutes.digest import digest
 from bot.minutes.view import Period
 from bot.transcript import records
 from rules.messages import Incoming
-from storage import jobs, members
+from storage import groups as stored_groups
+from storage import jobs, members, messages
 from storage.arrivals import Source
 from storage.tables.work import State
 from tests.support import MEMBERS, ON_BOTH, local, make_group, say
@@ -154,3 +157,48 @@ def test_a_request_may_repeat_a_line_of_a_post_but_a_whole_post_is_never_a_reque
 
     with app.db.read() as session:
         assert [job.payload["seq"] for job in jobs.listed(session, State.WAITING)] == [first.seq]
+
+
+def talk(app):
+    group = groups.load(app, "g")
+    with app.db.read() as session:
+        return [row.text for row in messages.everything(session, group) if row.role == "talk" and not row.hidden]
+
+
+def test_history_that_mentions_the_bot_anywhere_is_no_talk_unless_it_was_forwarded(app):
+    requests = ["@群聊管家 待办", "完成 12 @群聊管家", "请＠群聊管家\u2005看下"]
+    plain = ["群聊管家挺好用", "@马骁 在吗", "[聊天记录] 昨天\n周岚：@群聊管家 待办"]
+    intake.import_messages(app, make_group(app), [line("09:00", "马骁", text) for text in requests + plain])
+    assert talk(app) == plain
+
+
+@pytest.mark.parametrize(("backfill", "kept"), [(True, []), (False, ["早"])])
+def test_a_pause_leaves_out_a_backfill_but_not_what_is_handed_over(app, backfill, kept):
+    group = make_group(app)
+    with app.db.write() as session:
+        stored_groups.change(session, "g", paused=True)
+    intake.import_messages(app, group, [line("09:00", "马骁", "早")], backfill=backfill)
+    assert talk(app) == kept
+
+
+def test_history_after_covered_until_belongs_in_the_next_post(app):
+    group = make_group(app)
+    history = [line("09:00", "马骁", "早"), line("15:00", "马骁", "走了")]
+    intake.import_messages(app, group, history, covered_until=local("2026-05-29 12:00"))
+    with app.db.read() as session:
+        assert list(messages.uncovered(session, group, group.now(app)).values()) == [local("2026-05-29 15:00")]
+
+
+def test_an_id_written_for_one_platform_is_that_member_there_and_in_files_but_not_elsewhere(app):
+    make_group(
+        app,
+        members=[
+            {"name": "周岚", "id": "wecom:u1"},
+            {"name": "马骁", "id": "feishu:u1"},
+            {"name": "林晓", "id": "wecom:u2"},
+        ],
+    )
+    for minute, (platform, key) in enumerate([("wecom", "u1"), ("feishu", "u1"), ("native", "u2"), ("feishu", "u2")]):
+        say(app, f"2026-06-01 09:0{minute}", key, f"第{minute}句", sender_id=key, source=Source(platform, platform))
+
+    assert stored(app, "sender") == [("周岚",), ("马骁",), ("林晓",), ("u2",)]

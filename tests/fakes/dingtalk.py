@@ -16,6 +16,7 @@ class FakeDingTalk(FakeServer):
     def __init__(self, clock=lambda: datetime.now(UTC), secret=SECRET):
         super().__init__()
         self.posts = []
+        self.rung = []
         self.failing = []
         self.secret = secret
         self._clock = clock
@@ -42,7 +43,7 @@ class FakeDingTalk(FakeServer):
             return 300001
         if self.secret and not self._is_signed(request.query, now):
             return 310000
-        if len(request.body) > 20_000 or not body["markdown"]["title"]:
+        if len(request.body) > 20_000 or not body["markdown"]["title"] or len(body["at"]["atUserIds"]) > 50:
             return 40035
         if sum(now - time < timedelta(minutes=1) for time in self._times) >= 20:
             self._blocked_until = now + timedelta(minutes=10)
@@ -52,6 +53,9 @@ class FakeDingTalk(FakeServer):
         if body.get("msgUuid") not in self._uuids - {None}:
             self._uuids.add(body.get("msgUuid"))
             self.posts.append(body["markdown"])
+            at = body.get("at", {})  # a mention must stand both there and in the text
+            named = [user for user in at.get("atUserIds", ()) if f"@{user}" in body["markdown"]["text"]]
+            self.rung += ["everyone"] if at.get("isAtAll") else named
         return 0
 
     def _is_signed(self, query, now):

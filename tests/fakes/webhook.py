@@ -15,6 +15,7 @@ class FakeWebhook(FakeServer):
     def __init__(self, clock=lambda: datetime.now(UTC)):
         super().__init__()
         self.posts = defaultdict(list)
+        self.to_everyone = []
         self.failing = {}
         self._clock = clock
         self._times = defaultdict(list)
@@ -45,4 +46,6 @@ class FakeWebhook(FakeServer):
             return 45009
         self._times[key].append(now)
         self.posts[key].append(content)
+        if kind == "text" and "@all" in request.json[kind].get("mentioned_list", ()):
+            self.to_everyone.append(content)
         return 0

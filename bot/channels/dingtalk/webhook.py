@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import re
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -10,7 +11,12 @@ from bot.delivery import http
 from bot.delivery.destination import Destination
 from bot.delivery.markup import Markup
 from bot.delivery.senders import DeliveryError, Part, Rate
+from storage.members import Account
 
+# Tags of our own, which members' words cannot hold, tell a real mention from a typed @.
+_MENTION = re.compile(r"<@([^<>]+)>")
+_EVERYONE = "<everyone>"
+_MOST_MENTIONS = 50
 _BLOCKED = 410100
 _BLOCKED_FOR = timedelta(minutes=10, seconds=30)
 _PERMANENT = {
@@ -27,17 +33,23 @@ def sign(milliseconds: int, secret: str) -> str:
 
 
 class WebhookSender(RobotSender):
-    """It mentions nobody: no DingTalk group is read, so no member's DingTalk id is known."""
-
     platform = "dingtalk"
-    markup = Markup(limit=19_000, newline="  \n  ", measure=json_size)
+    title = "钉钉群 Webhook"
+    # The rest of the 20,000 bytes is for the title and the list of those mentioned.
+    markup = Markup(limit=17_000, mention="<@{}>".format, everyone=_EVERYONE, newline="  \n  ", measure=json_size)
     rates = (Rate(20, timedelta(seconds=62)),)
-    idempotent = True
+    idempotent_for = timedelta(hours=1)  # assumed: DingTalk does not say
     address_part = "access_token="
 
+    def accepts(self, account: Account) -> bool:
+        """No DingTalk group is read, so an id that names no platform is that of the platform which is."""
+        return account.certain
+
     def send(self, destination: Destination, part: Part) -> None:
-        title = part.text.partition("\n")[0].strip("* ")[:60]  # what the list of chats shows
-        message = {"msgtype": "markdown", "markdown": {"title": title, "text": part.text}, "msgUuid": part.key}
+        text = _MENTION.sub(r"@\1", part.text).replace(_EVERYONE, "@所有人")
+        title = text.partition("\n")[0].strip("* ")[:60]  # what the list of chats shows
+        at = {"atUserIds": _MENTION.findall(part.text)[:_MOST_MENTIONS], "isAtAll": _EVERYONE in part.text}
+        message = {"msgtype": "markdown", "markdown": {"title": title, "text": text}, "at": at, "msgUuid": part.key}
         response = http.request(self.app, "DingTalk", "POST", self._address(destination), json=message)
         code = http.json_body("DingTalk", response).get("errcode")
         if not isinstance(code, int):

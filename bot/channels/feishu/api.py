@@ -9,11 +9,11 @@ from pydantic import BaseModel, ValidationError
 
 from bot import health
 from bot.app import App
-from bot.channels.feishu.errors import STALE_TOKEN, FeishuError, UnansweredError
+from bot.channels.feishu.errors import STALE_TOKEN, FeishuError
 from bot.channels.feishu.settings import settings
 from bot.channels.tokens import TokenCache
 from bot.delivery import http
-from bot.delivery.senders import DeliveryError
+from bot.delivery.senders import DeliveryError, UnansweredError
 from bot.errors import explain
 
 T = TypeVar("T", bound=BaseModel)
@@ -106,7 +106,7 @@ class Api:
         try:
             with http.client(self._app).stream(method, url, **options) as response:
                 yield response
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.InvalidURL) as error:
+        except (*http.NEVER_LEFT, httpx.InvalidURL) as error:
             advice = "Check the network and GUANJIA_FEISHU_BASE_URL"
             raise DeliveryError(f"Could not reach Feishu ({type(error).__name__}). {advice}") from None
         except httpx.HTTPError as error:
@@ -119,8 +119,6 @@ def api(app: App) -> Api:
 
 def refusal_in(response: httpx.Response) -> FeishuError | None:
     """The verdict is the body's code, whether the status is 200, 400 or 429."""
-    if response.is_server_error:
-        raise UnansweredError(f"Feishu answered HTTP {response.status_code} without a result")
     response.read()
     code = http.json_body("Feishu", response).get("code")
     if not isinstance(code, int):

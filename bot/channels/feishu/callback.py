@@ -15,7 +15,7 @@ from pydantic import SecretStr, ValidationError
 from bot import health
 from bot.channels.feishu import events
 from bot.channels.feishu.settings import settings
-from bot.channels.feishu.wire import storable
+from bot.channels.text import storable
 from bot.errors import explain
 from bot.service.web import CurrentApp, body_up_to
 

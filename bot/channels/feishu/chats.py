@@ -7,9 +7,9 @@ from bot import groups
 from bot.app import App
 from bot.channels.feishu.errors import NOT_IN_CHAT, FeishuError
 from bot.channels.feishu.settings import CHAT, settings
+from bot.delivery.destination import Destination
 from bot.groups import Group
-from bot.service.jobs import ANSWERS, DIGESTS, Job, JobError, NotYet
-from storage import groups as stored_groups
+from bot.service.jobs import ANSWERS, DIGESTS, Job, JobError, NotYet, answer_queue, digest_queue
 from storage import jobs
 from storage.database import Session
 
@@ -20,15 +20,14 @@ def is_joined(group: Group) -> bool:
 
 def join(app: App, session: Session, group: Group) -> None:
     """From now on the group's posts go to its own chat, unless its configuration names other places."""
-    stored_groups.change(session, group.id, home={"kind": CHAT, "target": group.id, "name": "飞书群"})
-    if not group.destinations:
-        stored_groups.change(session, group.id, scheduled_since=app.clock())
+    groups.set_home(app, session, group, Destination(kind=CHAT, target=group.id, name="飞书群"))
 
 
 def leave(app: App, chat_id: str) -> None:
     """What the group said stays stored."""
     with app.db.write() as session:
-        stored_groups.change(session, chat_id, home=None)
+        if group := groups.find(app, session, chat_id):
+            groups.set_home(app, session, group, None)
 
 
 def add_job(
@@ -43,7 +42,7 @@ def add_job(
     """Queue a fetch ahead of the group's next minutes, or of the answer to this asker."""
     key = f"{kind}:{group.id}:{occasion}"
     if settings(app).feishu_app_id and not jobs.existing(session, [key]):
-        lane, queue = (ANSWERS, f"answer:{group.id}:{asker}") if asker else (DIGESTS, f"digest:{group.id}")
+        lane, queue = (ANSWERS, answer_queue(group.id, asker)) if asker else (DIGESTS, digest_queue(group.id))
         jobs.add(session, jobs.NewJob(key, kind, lane, payload, group.id, queue), app.clock())
 
 

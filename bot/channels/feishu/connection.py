@@ -4,6 +4,8 @@ import json
 import logging
 import time
 from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
@@ -15,7 +17,7 @@ from bot.app import App
 from bot.channels.feishu import events, frames, outages
 from bot.channels.feishu.api import api
 from bot.channels.feishu.settings import settings
-from bot.channels.leased import Lease, while_leased
+from bot.channels.leased import Lease
 from bot.delivery.alerts import alert
 from bot.delivery.senders import DeliveryError
 from bot.errors import explain
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
 
 HEALTH = "飞书长连接"
+LEASE_NAME = "feishu-connection"
+LEASE = timedelta(seconds=30)
 FIRST_WAIT_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 120
 STEADY_SECONDS = 60
@@ -48,7 +52,8 @@ def endpoint(app: App) -> Endpoint:
 
 def run(app: App, stopping: Event) -> None:
     if settings(app).feishu_long_connection:
-        while_leased(app, "feishu-connection", stopping, _Listener(app).connect_once)
+        lease = Lease(app, LEASE_NAME, LEASE)
+        lease.run(stopping, partial(_Listener(app).connect_once, lease))
 
 
 class _Listener:

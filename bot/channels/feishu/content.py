@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from bot.channels.feishu.wire import Said, storable
+from bot.channels.feishu.wire import Said
+from bot.channels.text import storable
 from bot.importers.bodies import FILE, PICTURE, STICKER, VIDEO, VOICE, marked
 from bot.importers.native import MAX_TEXT
 

@@ -56,7 +56,3 @@ class FeishuError(DeliveryError):
         else:
             meaning = _PERMANENT.get(code, "look the code up in Feishu's documentation (通用错误码)")
             super().__init__(f"Feishu error {code}: {meaning}", permanent=code in _PERMANENT)
-
-
-class UnansweredError(DeliveryError):
-    """The request may have reached Feishu, and no verdict came back."""

@@ -1,6 +1,5 @@
 """Backfill: reading what a group said before the bot joined, or while nobody was listening."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -117,9 +116,8 @@ def _store(app: App, group: Group, span: Span, page: list[Said]) -> None:
                 naming.learn(session, group, PLATFORM, heard.names)
                 files.remember(app, session, said)
                 messages.append(heard.incoming)
-    if span.missed:  # the import leaves out of the next post whatever precedes this time
-        group = replace(group, posted_until=group.local(datetime.fromtimestamp(span.start, UTC)))
-    intake.import_messages(app, group, [*messages, *recalls], SOURCE)
+    covered_until = datetime.fromtimestamp(span.start, UTC) if span.missed else None
+    intake.import_messages(app, group, [*messages, *recalls], SOURCE, covered_until=covered_until, backfill=True)
     with app.db.write() as session:
         for speaker in sorted({message.sender for message in messages}):
             roster.ask_about(app, session, group, speaker, live=False)

@@ -13,7 +13,7 @@ from bot.channels.feishu.settings import PLATFORM, USER_PREFIX
 from bot.channels.feishu.wire import Id, Name
 from bot.groups import Group
 from storage import groups as stored_groups
-from storage import members, naming, shared
+from storage import members, naming
 from storage.database import Session
 from storage.tables.groups import MemberRow
 
@@ -35,7 +35,7 @@ def ask_for(app: App, session: Session, group: Group, occasion: str) -> None:
 
 def ask_about(app: App, session: Session, group: Group, speaker: str, *, live: bool, asking: bool = False) -> None:
     """Have the list fetched for a speaker who has no name yet, or who has come back. Once a day at most."""
-    if _is_stranger(speaker, naming.accounts(session, group, [speaker]).get(speaker), live):
+    if _is_stranger(speaker, members.by_id(session, group, PLATFORM, [speaker]).get(speaker), live):
         occasion = f"{speaker}:{app.clock():%Y%m%d}:{live:d}{asking:d}"
         payload = {"speaker": speaker, "live": live}
         chats.add_job(app, session, group, ROSTER_JOB, occasion, payload, speaker if asking else None)
@@ -43,7 +43,7 @@ def ask_about(app: App, session: Session, group: Group, speaker: str, *, live: b
 
 def refresh(app: App, group: Group, payload: dict[str, Any]) -> None:
     with app.db.read() as session:
-        before = naming.accounts(session, group)
+        before = members.by_id(session, group, PLATFORM)
     speaker = payload.get("speaker")
     if speaker and not _is_stranger(speaker, before.get(speaker), payload["live"]):
         return  # an earlier job has named them
@@ -57,7 +57,9 @@ def refresh(app: App, group: Group, payload: dict[str, Any]) -> None:
             _mark_leavers(session, group, names, gone)
     if not speaker:
         identity.learn(app)  # at the first start the app may not have been published yet
-        _name_group(app, group.id, api(app).get(Chat, f"im/v1/chats/{group.id}").name)
+        if title := api(app).get(Chat, f"im/v1/chats/{group.id}").name:
+            with app.db.write() as session:
+                stored_groups.change(session, group.id, title=title)
 
 
 def _is_stranger(open_id: str, member: MemberRow | None, live: bool) -> bool:
@@ -77,19 +79,9 @@ def _member_list(app: App, chat_id: str) -> dict[str, str]:
 
 def _mark_leavers(session: Session, group: Group, present: Collection[str], gone: Collection[str]) -> None:
     """A member whom the configuration marks as having left stays so."""
-    accounts = naming.accounts(session, group)
+    accounts = members.by_id(session, group, PLATFORM)
     written_off = {member.name for member in group.config.members if member.left}
     here = {row.id for key, row in accounts.items() if key in present and row.name not in written_off}
     for key, row in accounts.items():
         if (key in present or key in gone) and row.left == (row.id in here):
             members.set_left(session, group, row.id, row.id not in here)
-
-
-def _name_group(app: App, chat_id: str, name: str) -> None:
-    """Follow the chat's name, unless the administrator has chosen another."""
-    key = f"feishu:name:{chat_id}"
-    with app.db.write() as session:
-        config = groups.ensure(app, session, chat_id).config
-        if name and config.name in (None, (shared.get(session, key, app.clock()) or {}).get("name")):
-            stored_groups.change(session, chat_id, config=config.stored() | {"name": name})
-            shared.put(session, key, {"name": name}, group_id=chat_id)

@@ -3,34 +3,31 @@
 import json
 import re
 from abc import abstractmethod
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, ClassVar
 
 from bot.channels.feishu.api import api
-from bot.channels.feishu.errors import PARENT_GONE, FeishuError, UnansweredError
+from bot.channels.feishu.errors import PARENT_GONE, FeishuError
 from bot.channels.feishu.settings import PLATFORM, USER_PREFIX, settings
 from bot.delivery.destination import Destination
 from bot.delivery.markup import Markup
-from bot.delivery.senders import DeliveryError, Part, Rate, Sender
-from storage import shared
+from bot.delivery.senders import Part, Rate, Sender
+from storage.members import Account
 
-KEY_HOLDS = timedelta(minutes=58)
-"""Feishu remembers a uuid for an hour."""
-TOO_LATE = (
-    "An attempt over an hour ago may have arrived, and Feishu no longer spots a repeat, so it was not sent again."
-)
-_ATTEMPT_KEPT = timedelta(days=30)
+MENTION = '<at user_id="{}"></at>'
+_OPEN_ID = rf"{USER_PREFIX}[\w-]+"
 
 
-def mention(member_id: str) -> str:
-    return f'<at user_id="{member_id}"></at>' if member_id.startswith(USER_PREFIX) else ""
+def is_open_id(account: Account) -> bool:
+    return re.fullmatch(_OPEN_ID, account.id, re.ASCII) is not None
 
 
 class _BotSender(Sender):
     platform = PLATFORM
-    markup = Markup(limit=30_000, heading="<b>{}</b>", mention=mention)  # escaped twice, it still fits in 150 KB
+    # Escaped twice, it still fits in 150 KB.
+    markup = Markup(limit=30_000, heading="<b>{}</b>", mention=MENTION.format, everyone=MENTION.format("all"))
     rates = (Rate(5, timedelta(seconds=1.2)),)
-    idempotent = True
+    idempotent_for = timedelta(minutes=58)  # Feishu remembers a uuid for an hour
     target_pattern: ClassVar[str]
     target_meaning: ClassVar[str]
 
@@ -42,33 +39,16 @@ class _BotSender(Sender):
         fits = re.fullmatch(self.target_pattern, destination.target, re.ASCII)
         return None if fits else f"target must be {self.target_meaning}"
 
+    def accepts(self, account: Account) -> bool:
+        return is_open_id(account)
+
     def rate_key(self, destination: Destination) -> str:
         """Posts and replies share their group's limit."""
         return f"feishu:{destination.target.partition('/')[0]}"
 
     def send(self, destination: Destination, part: Part) -> None:
-        key = f"feishu:attempt:{part.key}"
-        first = self._begin(key)
         content = json.dumps({"text": part.text}, ensure_ascii=False)
-        try:
-            self._post(destination.target, {"msg_type": "text", "content": content, "uuid": part.key})
-        except DeliveryError as error:
-            if first and not isinstance(error, UnansweredError):
-                with self.app.db.write() as session:
-                    shared.drop(session, key)
-            raise
-
-    def _begin(self, key: str) -> bool:
-        """Keep the time of the earliest attempt that may have arrived, and say whether it is this one."""
-        now = self.app.clock()
-        with self.app.db.write() as session:
-            earlier = shared.get(session, key, now)
-            if earlier is None:
-                shared.put(session, key, {"time": now.isoformat()}, expires=now + _ATTEMPT_KEPT)
-            if earlier is None or now - datetime.fromisoformat(earlier["time"]) < KEY_HOLDS:
-                return earlier is None
-            shared.drop(session, key)  # so that an administrator who retries the job is obeyed
-        raise DeliveryError(TOO_LATE, permanent=True)
+        self._post(destination.target, {"msg_type": "text", "content": content, "uuid": part.key})
 
     def _create(self, id_type: str, target: str, message: dict[str, Any]) -> None:
         api(self.app).post("im/v1/messages", message | {"receive_id": target}, receive_id_type=id_type)
@@ -78,6 +58,7 @@ class _BotSender(Sender):
 
 
 class ChatSender(_BotSender):
+    title = "飞书群"
     target_pattern = r"oc_[\w-]+"
     target_meaning = "a chat id, which begins with oc_"
 
@@ -100,8 +81,9 @@ class ReplySender(_BotSender):
 
 
 class PrivateSender(_BotSender):
+    title = "飞书私聊"
     private = True
-    target_pattern = rf"{USER_PREFIX}[\w-]+"
+    target_pattern = _OPEN_ID
     target_meaning = f"a member's open id, which begins with {USER_PREFIX}"
 
     def _post(self, target: str, message: dict[str, Any]) -> None:

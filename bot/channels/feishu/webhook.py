@@ -6,13 +6,14 @@ from datetime import timedelta
 from typing import Any
 
 from bot.channels.feishu.api import refusal_in
-from bot.channels.feishu.senders import mention
+from bot.channels.feishu.senders import MENTION, is_open_id
 from bot.channels.feishu.settings import PLATFORM
 from bot.channels.robots import RobotSender, json_size
 from bot.delivery import http
 from bot.delivery.destination import Destination
 from bot.delivery.markup import Markup
 from bot.delivery.senders import Part, Rate
+from storage.members import Account
 
 
 def sign(seconds: int, secret: str) -> str:
@@ -21,9 +22,15 @@ def sign(seconds: int, secret: str) -> str:
 
 class WebhookSender(RobotSender):
     platform = PLATFORM
-    markup = Markup(limit=19_000, heading="{}", mention=mention, measure=json_size)
+    title = "飞书群 Webhook"
+    markup = Markup(
+        limit=19_000, heading="{}", mention=MENTION.format, everyone=MENTION.format("all"), measure=json_size
+    )
     rates = (Rate(5, timedelta(seconds=1.2)), Rate(100, timedelta(seconds=62)))
     address_part = "/hook/"
+
+    def accepts(self, account: Account) -> bool:
+        return is_open_id(account)
 
     def send(self, destination: Destination, part: Part) -> None:
         message: dict[str, Any] = {"msg_type": "text", "content": {"text": part.text}}

@@ -1,24 +1,17 @@
 """The shapes in which Feishu gives a message. Events and history differ, and both become a `Said`."""
 
 import json
-import re
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
-_UNSTORABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
-_LONGEST_NAME = 128
-
-
-def storable(text: str) -> str:
-    """Without control characters and halves of emoji, which a database or a terminal would trip over."""
-    return _UNSTORABLE.sub("", text)
+from bot.channels.text import as_name
 
 
 def _name(value: object) -> object:
-    return " ".join(storable(value).split())[:_LONGEST_NAME] if isinstance(value, str) else value or ""
+    return as_name(value) if isinstance(value, str) else value or ""
 
 
 def _either(*paths: str) -> AliasChoices:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from bot import groups
 from bot.app import App
+from bot.channels.leased import Lease
 from bot.channels.wecom import api, connection, keeper, status
 from bot.channels.wecom.archive import rooms
 from bot.channels.wecom.archive.library import Library
@@ -56,9 +56,9 @@ def _callback(app: App) -> str:
 
 def _socket(app: App) -> str:
     """A second subscription would cut the service off, so one is made only under the service's own lease."""
-    holder = uuid4().hex
+    lease = Lease(app, keeper.LEASE_NAME, keeper.LEASE)
     with app.db.write() as session:
-        free = shared.hold(session, keeper.LEASE_NAME, holder, app.clock(), keeper.LEASE)
+        free = lease.take(session)
         online = shared.get(session, connection.ONLINE, app.clock())
     if not free:
         if online:
@@ -69,8 +69,7 @@ def _socket(app: App) -> str:
         with connection.subscribed(app):
             return "WeCom accepts the Bot ID and Secret. `guanjia serve` keeps the connection open."
     finally:
-        with app.db.write() as session:
-            shared.release(session, keeper.LEASE_NAME, holder)
+        lease.release()
 
 
 def _app(app: App) -> str:

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
 from bot.app import App
+from bot.channels.text import as_name
 from bot.channels.wecom import api, status
 from bot.channels.wecom.errors import WeComError
 from bot.channels.wecom.settings import settings
 from bot.channels.wecom.sources import PLATFORM
 from bot.delivery.senders import DeliveryError
-from bot.importers.native import MAX_NAME
 from storage import chats, shared
 from storage.database import chunks
 
@@ -101,7 +101,7 @@ def _fetch(app: App, before: Person, departments: dict[int, str]) -> Person:
     theirs = (user.get("main_department"), *(user.get("department") or ()))
     return Person(
         id=before.id,
-        name=" ".join(str(user.get("name") or "").split())[:MAX_NAME] or None,
+        name=as_name(str(user.get("name") or "")) or None,
         department=next((departments[key] for key in theirs if key in departments), None),
         left=user.get("status") in (_DISABLED, _RESIGNED),
         checked=now,

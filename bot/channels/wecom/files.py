@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import httpx
 
 from bot.app import App
+from bot.channels.text import storable
 from bot.channels.wecom import hosts
 from bot.channels.wecom.settings import revealed, settings
 from bot.delivery import http
@@ -55,4 +56,4 @@ def _name(disposition: str) -> str:
     header = Message()
     header["content-disposition"] = disposition
     name = unquote(header.get_filename() or "").replace("\\", "/").rpartition("/")[2]
-    return "".join(filter(str.isprintable, name)).strip()[-200:] or _UNNAMED
+    return " ".join(storable(name).split())[-200:] or _UNNAMED

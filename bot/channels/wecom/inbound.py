@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from bot import feedback, intake
+from bot import feedback, groups, intake
 from bot.answers.request import PrivateRequest
 from bot.app import App
 from bot.channels.wecom import directory, mentions, pairing, streams
@@ -17,7 +17,6 @@ from bot.service.jobs import ANSWERS, Job
 from rules.members import Roster
 from rules.messages import Incoming
 from storage import chats, jobs, members
-from storage import groups as stored_groups
 from storage.database import Session
 
 RECEIVE_JOB = "wecom-receive"
@@ -100,11 +99,8 @@ def _worded(app: App, session: Session, group: Group, said: str, time: datetime)
 
 def _set_home(app: App, session: Session, group: Group, home: Destination | None) -> None:
     """Only the long connection can post unprompted, so a bot that has been switched to callbacks gives its place up."""
-    if group.home == home or (group.home and group.home.kind != PUSH):
-        return
-    stored_groups.change(session, group.id, home=home and home.model_dump(exclude_none=True))
-    if not group.destinations:  # no post is owed from before it could be made
-        stored_groups.change(session, group.id, scheduled_since=app.clock())
+    if group.home != home and (group.home is None or group.home.kind == PUSH):
+        groups.set_home(app, session, group, home)
 
 
 def _rate(app: App, user: str, given: Feedback) -> None:

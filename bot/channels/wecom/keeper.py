@@ -6,11 +6,11 @@ from collections import deque
 from contextlib import suppress
 from datetime import datetime, timedelta
 from threading import Event
-from uuid import uuid4
 
 from pydantic import ValidationError
 
 from bot.app import App
+from bot.channels.leased import Lease
 from bot.channels.wecom import connection, errors, inbound, status
 from bot.channels.wecom.connection import BEAT_SECONDS, ONLINE, Connection, Frame
 from bot.channels.wecom.origin import Origin
@@ -21,7 +21,7 @@ from bot.delivery.senders import DeliveryError
 from bot.errors import explain
 from bot.service.jobs import SENDS
 from storage import shared
-from storage.database import UnavailableError
+from storage.database import Session, UnavailableError
 
 LEASE_NAME = "wecom-socket"
 LEASE = timedelta(seconds=20)
@@ -41,49 +41,41 @@ class _DisplacedError(DeliveryError):
 
 def keep(app: App, stopping: Event) -> None:
     if settings(app).wecom_bot_id:
-        _Keeper(app, stopping).run()
+        lease = _SocketLease(app, LEASE_NAME, LEASE)
+        lease.run(stopping, _Keeper(app, lease).step)
+
+
+class _SocketLease(Lease):
+    def take(self, session: Session) -> bool:
+        """Each renewal also tells the other processes whether the connection is up."""
+        ours = super().take(session)
+        if ours and connection.slot(self._app).connection:
+            shared.put(session, ONLINE, {"online": True}, expires=self._app.clock() + LEASE)
+        elif ours:
+            shared.drop(session, ONLINE)
+        return ours
 
 
 class _Keeper:
-    def __init__(self, app: App, stopping: Event) -> None:
+    def __init__(self, app: App, lease: Lease) -> None:
         self._app = app
-        self._stopping = stopping
-        self._holder = uuid4().hex
-        self._holding = False
-        self._asked: datetime | None = None
+        self._lease = lease
         self._failed: datetime | None = None
         self._wait = timedelta()
         self._down_since: datetime | None = None
         self._held: deque[tuple[Payload, Origin]] = deque(maxlen=_MOST_HELD)
         """WeCom sends a frame once, so what the database cannot take at present waits here."""
 
-    def run(self) -> None:
-        try:
-            while not self._stopping.is_set():
-                self._store_held()
-                if self._holds_lease() and self._passed(self._failed, self._wait):
-                    self._connect()
-                self._stopping.wait(BEAT_SECONDS)
-        finally:
-            with suppress(UnavailableError), self._app.db.write() as session:
-                shared.release(session, LEASE_NAME, self._holder)
+    def step(self) -> None:
+        if self._passed(self._failed, self._wait):
+            self._connect()
+        self._store_held()
+        self._lease.wait(BEAT_SECONDS)
+        if not self._lease.held():  # how long it is down is now for another process to judge
+            self._down_since = None
 
     def _passed(self, since: datetime | None, length: timedelta) -> bool:
         return since is None or abs(self._app.clock() - since) >= length  # the clock may be set back
-
-    def _holds_lease(self, *, recheck: bool = False) -> bool:
-        """While the database is away nobody else can take the lease, so the last answer stands."""
-        if recheck or self._passed(self._asked, LEASE / 4):
-            self._asked = now = self._app.clock()
-            with suppress(UnavailableError), self._app.db.write() as session:
-                self._holding = shared.hold(session, LEASE_NAME, self._holder, now, LEASE)
-                if self._holding and connection.slot(self._app).connection:
-                    shared.put(session, ONLINE, {"holder": self._holder}, expires=now + LEASE)
-                elif self._holding:
-                    shared.drop(session, ONLINE)
-        if not self._holding:
-            self._down_since = None
-        return self._holding
 
     def _connect(self) -> None:
         began, slot = self._app.clock(), connection.slot(self._app)
@@ -95,14 +87,14 @@ class _Keeper:
                 finally:
                     slot.connection = None
         except DeliveryError as error:
-            if self._holds_lease(recheck=True):  # otherwise it was one of our own processes that took over
+            if self._lease.held(recheck=True):  # otherwise it was one of our own processes that took over
                 self._fail(error, lasted=self._passed(began, LONGEST_WAIT))
 
     def _listen(self, socket: Connection) -> None:
         opened = pinged = self._app.clock()
         unanswered = None
-        self._holds_lease(recheck=True)
-        while not self._stopping.is_set() and self._holds_lease():
+        self._lease.held(recheck=True)
+        while self._lease.held():
             frame = socket.early.pop(0) if socket.early else socket.receive(BEAT_SECONDS)
             if frame and "cmd" in frame:
                 self._take(socket, frame)

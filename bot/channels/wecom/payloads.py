@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from bot.channels.text import storable
 from bot.groups.group import GROUP_ID
 from bot.importers.bodies import MEDIA
 from bot.importers.native import MAX_NAME, MAX_TEXT
@@ -11,7 +12,7 @@ from rules.messages import Quote
 
 
 def _storable(value: object) -> object:
-    return value.encode(errors="ignore").decode().replace("\0", "") if isinstance(value, str) else value
+    return storable(value) if isinstance(value, str) else value
 
 
 _Text = Annotated[str, Field(max_length=MAX_TEXT), BeforeValidator(_storable)]

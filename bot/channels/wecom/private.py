@@ -1,15 +1,15 @@
 """Messages to one member, from the self-built app."""
 
-import re
 from datetime import timedelta
 
 from bot.channels.wecom import api, directory
 from bot.channels.wecom.errors import WeComError
 from bot.channels.wecom.settings import settings
-from bot.channels.wecom.sources import PLATFORM
+from bot.channels.wecom.sources import PLATFORM, is_user_id
 from bot.delivery.destination import Destination
 from bot.delivery.markup import Markup
 from bot.delivery.senders import DeliveryError, Part, Rate, Sender
+from storage.members import Account
 
 APP = "wecom-app"
 _UNREACHABLE = 81013
@@ -17,6 +17,7 @@ _UNREACHABLE = 81013
 
 class AppSender(Sender):
     platform = PLATFORM
+    title = "企业微信私聊"
     markup = Markup(limit=2048)
     # WeCom drops what exceeds these without an error.
     rates = (Rate(30, timedelta(seconds=62)), Rate(1000, timedelta(minutes=61)))
@@ -27,10 +28,10 @@ class AppSender(Sender):
         return directory.available(self.app)
 
     def fault(self, destination: Destination) -> str | None:
-        # WeCom reads `a|b` as two people, and `@all` as the whole firm.
-        if not re.fullmatch(r"[^\s|@][^\s|]{0,127}", destination.target):
-            return "target must be one member's 账号 (user id)"
-        return None
+        return None if is_user_id(destination.target) else "target must be one member's 账号 (user id)"
+
+    def accepts(self, account: Account) -> bool:
+        return is_user_id(account.id)
 
     def send(self, destination: Destination, part: Part) -> None:
         if not self.configured:

@@ -34,6 +34,7 @@ class PushSender(Sender):
     """To a group in which somebody has @-mentioned the bot, by its chat id."""
 
     platform = PLATFORM
+    title = "企业微信智能机器人"
     markup = _MARKUP
 
     @property

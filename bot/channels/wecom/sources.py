@@ -1,5 +1,7 @@
 """The two ways by which WeCom's messages arrive, and which group each of their chats is."""
 
+import re
+
 from bot import groups
 from bot.app import App
 from bot.groups import Group
@@ -14,6 +16,11 @@ ARCHIVE = Source("wecom-archive", PLATFORM)
 """A room is stored only while it is linked to a group, which only an administrator brings about."""
 PUSH = "wecom-bot"
 """The kind of destination that is a chat of the bot's."""
+
+
+def is_user_id(text: str) -> bool:
+    """WeCom reads `a|b` as two people, and `@all` as the whole firm. `xx_` and 32 hex digits is another platform's."""
+    return bool(re.fullmatch(r"[^\s|@][^\s|]{0,127}", text)) and not re.fullmatch(r"[a-z]{2}_[0-9a-f]{32}", text)
 
 
 def group_of_chat(app: App, session: Session, chat: str) -> Group:
@@ -35,6 +42,6 @@ def move_chat(app: App, session: Session, chat: str, group: Group) -> None:
     """Make a bot chat this group's. The group that it was before keeps its history, and posts there no more."""
     before = groups.find(app, session, stored_groups.linked(session, BOT.name, chat) or "")
     if before and before.id != group.id and before.home and before.home.kind == PUSH:
-        stored_groups.change(session, before.id, home=None)
-        stored_groups.change(session, group.id, home=before.home.model_dump(exclude_none=True))
+        groups.set_home(app, session, before, None)
+        groups.set_home(app, session, group, before.home)
     stored_groups.link(session, group.id, BOT.name, chat)

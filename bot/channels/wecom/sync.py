@@ -8,8 +8,10 @@ from bot.app import App
 from bot.channels.wecom import directory
 from bot.channels.wecom.archive import rooms
 from bot.channels.wecom.directory import Person
+from bot.channels.wecom.private import APP
 from bot.channels.wecom.settings import settings
 from bot.channels.wecom.sources import ARCHIVE, BOT, PLATFORM, id_at
+from bot.delivery.senders import senders
 from bot.groups import Group
 from bot.service.jobs import DIGESTS, Job, add_missing
 from storage import groups as stored_groups
@@ -49,7 +51,7 @@ def run(app: App, job: Job) -> None:
 def sync(app: App, group: Group, max_age: timedelta = _FRESH) -> None:
     with app.db.read() as session:
         room = id_at(session, group.id, ARCHIVE)
-        ids = set(members.platform_ids(session, group, PLATFORM).values())
+        ids = {account.id for account in senders(app)[APP].accounts(session, group).values()}
     present = rooms.describe(app, room) if room and settings(app).wecom_archive_secret else None
     people = directory.look_up(app, sorted(ids | set(present or ())), max_age)
     with app.db.write() as session:
@@ -75,7 +77,7 @@ def _mark_leavers(
     seen = set(before["seen"]) | (present or set())
     absent = seen - present if present else seen & set(before["gone"])
     gone = absent | {person.id for person in people.values() if person.left}
-    member_of = {known: member for member, ids in members.all_ids(session, group).items() for known in ids}
+    member_of = {known: row.id for known, row in members.by_id(session, group, PLATFORM).items()}
     for user in gone | set(before["gone"]):
         if user in member_of:
             members.set_left(session, group, member_of[user], user in gone)

@@ -49,6 +49,8 @@ def change(visit: InGroup, kind: Kind, number: Number) -> Response:
         with edits.editing(visit.app, visit.group, Actor.administrator(visit.administrator)) as editor:
             if form["action"] == "edit":
                 _edit(editor, key, form)
+            elif form["action"] in ("confirm", "unchanged"):
+                editor.confirm(key, unchanged=form["action"] == "unchanged")
             elif form["action"] in _PLAIN:
                 editor.edit(key, Action(form["action"]), text=form["answer"] or None)
             else:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from fastapi import Response
 
-from bot.console import configuring, labels, routing, sharing
+from bot.console import configuring, routing, sharing
 from bot.console.configuring import SettingError
 from bot.console.render import GROUP
 from bot.console.routing import Number, Refusal
@@ -25,7 +25,6 @@ def show(visit: InGroup) -> Response:
 
 def _page(visit: GroupVisit, error: str | None = None, section: str | None = None) -> Response:
     config = visit.group.config
-    usable = {kind for kind, sender in senders(visit.app).items() if sender.configured}
     with visit.app.db.read() as session:
         roster = members.roster(session, visit.group)
     return visit.page(
@@ -37,7 +36,9 @@ def _page(visit: GroupVisit, error: str | None = None, section: str | None = Non
         roster=roster,
         uses=configuring.USES,
         destinations=[(use, known) for use in configuring.USES for known in configuring.used_for(config, use)],
-        kinds=[(kind, name) for kind, name in labels.DESTINATIONS.items() if kind in usable],
+        kinds=[
+            (kind, sender.title) for kind, sender in senders(visit.app).items() if sender.title and sender.configured
+        ],
         sharing=console_settings(visit.app),
     )
 

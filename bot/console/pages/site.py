@@ -6,6 +6,7 @@ from datetime import datetime
 from fastapi import Response
 
 from bot import groups, health
+from bot.app import App
 from bot.console import labels, routing
 from bot.console.render import ASSETS, ROOT, asset, url
 from bot.console.routing import Number, Refusal, redirect
@@ -70,8 +71,8 @@ def _summary(session: Session, group: Group, now: datetime) -> Summary:
 def health_page(visit: Visit) -> Response:
     app = visit.app
     with app.db.read() as session:
-        failed = [_trouble(job) for job in jobs.listed(session, State.FAILED)]
-        retrying = [_trouble(job) for job in jobs.listed(session, State.WAITING) if job.error]
+        failed = [_trouble(app, job) for job in jobs.listed(session, State.FAILED)]
+        retrying = [_trouble(app, job) for job in jobs.listed(session, State.WAITING) if job.error]
     return visit.page(
         "health.html",
         channels=health.statuses(app),
@@ -82,11 +83,11 @@ def health_page(visit: Visit) -> Response:
     )
 
 
-def _trouble(job: Job) -> Trouble:
+def _trouble(app: App, job: Job) -> Trouble:
     if "destination" not in job.payload:
         return Trouble(job, labels.JOBS.get(job.kind, f"后台任务（{job.kind}）"), None)
-    label = Destination.model_validate(job.payload["destination"]).label
-    return Trouble(job, f"发往{labels.DESTINATIONS.get(label, label)}", job.payload.get("text"))
+    place = Destination.model_validate(job.payload["destination"])
+    return Trouble(job, f"发往{labels.destination(app, place)}", job.payload.get("text"))
 
 
 @router.post(ROOT + "/health/retry/{number}")

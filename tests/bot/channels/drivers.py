@@ -36,7 +36,7 @@ class FeishuDriver(Driver):
     CALLBACK_SETTINGS = feishu.CALLBACK_SETTINGS
     RATE_LIMITED, PERMANENT = 230020, 230035
     chats = ("oc_1", "oc_2")
-    member = "ou_ma"
+    member, foreign_id = "ou_ma", "ma.xiao"
 
     def __init__(self, make_app, clock):
         fake = feishu.FakeFeishu(clock)
@@ -71,6 +71,9 @@ class FeishuDriver(Driver):
     def rung(self, post):
         return re.findall(r'<at user_id="([^"]*)"', post)
 
+    def everyone_rung(self):
+        return sum("all" in self.rung(post) for post in self.shown())
+
 
 class WeComDriver(Driver):
     """The bot by callback, with the group's webhook for posts."""
@@ -78,7 +81,7 @@ class WeComDriver(Driver):
     CALLBACK_SETTINGS = wecom.CALLBACK_ENV
     RATE_LIMITED, PERMANENT = 45009, 93000
     chats = ("wrChat1", "wrChat2")
-    member = "ma.xiao"
+    member, foreign_id = "ma.xiao", "ou_" + "0f" * 16
 
     def __init__(self, make_app, clock):
         fake = wecom.FakeWeCom(clock)
@@ -114,6 +117,9 @@ class WeComDriver(Driver):
 
     def rung(self, post):
         return re.findall(r"<@([^>]*)>", post)
+
+    def everyone_rung(self):
+        return len(self.fake.to_everyone)
 
     def _key(self, chat):
         return f"webhook-key-{chat}"

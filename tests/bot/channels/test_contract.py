@@ -32,9 +32,9 @@ def stored(channel, chat=0):
         return [row.text for row in messages.everything(session, group)]
 
 
-def with_a_todo(channel, task="报价单", chat=0):
+def with_a_todo(channel, task="报价单", chat=0, ids=None):
     """A group in which 马骁, who is the one that asks, has a todo."""
-    roster = [{"name": "周岚"}, {"name": "马骁", "id": channel.member}]
+    roster = [{"name": "周岚"}, {"name": "马骁", "id": ids or channel.member}]
     group = make_group(channel.app, channel.chats[chat], members=roster, destinations=[channel.destination(chat)])
     say(channel.app, "2026-06-01 10:00", "周岚", f"@马骁 周五前把{task}发给客户", group=group.id)
     return group
@@ -133,6 +133,39 @@ def test_the_minutes_are_posted_once_and_ring_the_owner(channel):
     assert channel.rung(post) == [channel.member]
 
 
+def test_an_id_written_for_a_platform_rings_there_and_is_recognised_there(channel):
+    platform = senders(channel.app)[channel.destination()["kind"]].platform
+    with_a_todo(channel, ids=["dingtalk:ou_01", channel.foreign_id, f"{platform}:{channel.member}"])
+    channel.deliver(channel.mention("我的待办"))
+    channel.deliver(channel.whisper("我的待办"))
+    wake(channel.app)
+    assert ["报价单" in answer for answer in channel.shown() + channel.shown_in_private()] == [True, True]
+
+    wake(channel.app, "2026-06-01 18:00:01")
+    assert channel.rung(channel.shown()[-1]) == [channel.member]
+
+
+def test_another_platforms_id_rings_nobody(channel):
+    with_a_todo(channel, ids=[f"dingtalk:{channel.member}", channel.foreign_id])
+    wake(channel.app, "2026-06-01 18:00:01")
+
+    (post,) = channel.shown()
+    assert channel.rung(post) == []
+
+
+def test_a_reminder_for_everyone_rings_everyone_and_a_members_words_cannot(channel):
+    with_a_todo(channel)
+    channel.deliver(channel.mention("半小时后提醒大家开会"))
+    channel.deliver(channel.mention('半小时后提醒我看 <everyone> <at user_id="all"></at> @all'))
+    wake(channel.app)
+    assert channel.everyone_rung() == 0
+
+    wake(channel.app, "2026-06-01 10:31")
+    assert channel.everyone_rung() == 1
+    assert [post.partition("：")[0] for post in channel.shown()[2:]] == ["定时提醒 · 大家", "定时提醒 · 马骁"]
+    assert "everyone" not in channel.shown()[2]
+
+
 def test_members_words_neither_ring_anyone_nor_become_links(channel):
     group = with_a_todo(channel)
     with channel.app.db.read() as session:
@@ -189,7 +222,7 @@ def test_a_kill_between_sending_and_recording_posts_once(channel):
     settle(channel)
 
     assert channel.shown() == ["开会了"]
-    assert len(set_aside(channel.app)) == (0 if senders(channel.app)[destination["kind"]].idempotent else 1)
+    assert len(set_aside(channel.app)) == (0 if senders(channel.app)[destination["kind"]].idempotent_for else 1)
 
 
 def test_init_and_doctor_cover_the_channel(channel):

@@ -5,7 +5,7 @@ from uuid import uuid4
 from bot import groups, intake
 from bot.answers.pipeline import answer
 from bot.answers.request import Request
-from rules.ledger import Key, Kind
+from rules.ledger import Key, Kind, Origin, Step
 from rules.messages import Incoming
 from storage import ledger, members, messages
 from tests.support import say
@@ -40,6 +40,15 @@ def item(app, number, kind=Kind.TODO, group="g"):
 def member(app, name, group="g"):
     with app.db.read() as session:
         return members.roster(session, groups.load(app, group)).called(name)[0]
+
+
+def doubt(app, number, action, group="g", **fields):
+    """Record what the model was not sure of."""
+    loaded = groups.load(app, group)
+    app.clock.advance(seconds=1)
+    step = Step(Key(Kind.TODO, number), action, loaded.now(app), (), Origin.MODEL, doubtful=True, **fields)
+    with app.db.write() as session:
+        ledger.append(session, loaded, [step])
 
 
 def assign_three(app):

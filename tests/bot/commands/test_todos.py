@@ -7,7 +7,7 @@ from bot.commands.handler import handle
 from bot.runs import Run
 from rules.ledger import Action, Status
 from rules.messages import Quote
-from tests.bot.commands.support import item, member, mention, tell
+from tests.bot.commands.support import doubt, item, member, mention, tell
 from tests.support import ON_BOTH, guanjia, make_group, say
 
 pytestmark = pytest.mark.usefixtures("group")
@@ -36,6 +36,27 @@ def test_of_several_todos_those_allowed_are_changed_and_the_rest_explained(app):
     assert statuses(app) == ["done", "open", "open"]
     assert "只能由林晓" in reply
     assert "没有 #9" in reply
+
+
+def test_confirming_a_doubtful_todo_changes_nothing_else_and_can_be_undone(app):
+    assert "没有需要确认的地方" in tell(app, "马骁", "确认 1")
+    doubt(app, 4, Action.CREATED, text="订会议室", owner=member(app, "马骁").id)
+    assert "只能由马骁" in tell(app, "林晓", "确认 4")
+
+    assert tell(app, "马骁", "确认 4") == "· #4 马骁 订会议室\n　已确认\n（有误可说“撤销”）"
+    assert (item(app, 4).doubt, item(app, 4).status) == (None, Status.OPEN)
+    tell(app, "马骁", "撤销")
+    assert item(app, 4).doubt
+
+
+def test_confirming_a_doubted_change_makes_it(app):
+    tell(app, "马骁", "待办")
+    doubt(app, 1, Action.DONE)
+    doubt(app, 2, Action.REASSIGNED, owner=member(app, "林晓").id)
+    reply = tell(app, "马骁", "确认1和2")
+
+    assert "状态：进行中 → 已完成" in reply and "负责人：马骁 → 林晓" in reply
+    assert [item(app, number).doubt for number in (1, 2)] == [None, None]
 
 
 def test_a_todo_is_found_by_its_wording(app):

@@ -4,6 +4,7 @@ from datetime import date, time
 import pytest
 
 from rules.ledger import Action, Key, Kind, Origin, Status
+from tests.bot.commands.support import doubt
 from tests.bot.console.support import GROUP, MONDAY, item, talk, words
 from tests.support import ON_BOTH
 
@@ -106,3 +107,14 @@ def test_an_open_question_stays_listed_until_it_is_answered(app, admin, clock):
     admin.submit(f"{GROUP}/items/question/1", action="answered", answer="按老价")
     assert item(app, Key(Kind.QUESTION, 1)).status is Status.ANSWERED
     assert re.search("都有人回答了.*老客户续费.*按老价", admin.read(f"{GROUP}/questions"))
+
+
+@pytest.mark.parametrize(("action", "status"), [("confirm", Status.DONE), ("unchanged", Status.OPEN)])
+def test_a_doubted_change_is_confirmed_or_turned_down(app, admin, action, status):
+    talk(app)
+    assert "确认完成" not in admin.read(TODO)
+    doubt(app, 1, Action.DONE)
+    assert re.search("确认完成.*维持原样", admin.read(TODO))
+
+    admin.submit(TODO, action=action)
+    assert (item(app, FIRST).status, item(app, FIRST).doubt) == (status, None)

@@ -53,3 +53,13 @@ def test_the_environment_outranks_dotenv_which_outranks_the_file(tmp_path, monke
     monkeypatch.setenv("GUANJIA_MODEL", "c")
     settings, model = Settings.load(), ModelSettings.load()
     assert (settings.timezone, settings.bot_name, model.model, model.openai_base_url) == ("UTC", "乙", "c", "u")
+
+
+def test_an_id_with_a_misspelt_platform_is_refused_and_the_platforms_are_named(app):
+    with pytest.raises(UserError, match=r"'feisu:ou_ma'.*dingtalk, feishu, wecom"):
+        make_group(app, members=[{"name": "马骁", "id": "feisu:ou_ma"}])
+
+
+def test_a_bare_id_cannot_be_another_members_on_one_platform(app):
+    with pytest.raises(ValueError, match="same id"):
+        make_group(app, members=[{"name": "马骁", "id": "u1"}, {"name": "林晓", "id": "wecom:u1"}])

@@ -1,12 +1,14 @@
+import re
+
 import pytest
 
 from bot import intake
-from bot.delivery.markup import Markup
-from bot.delivery.senders import Sender, senders
 from rules.messages import Incoming
 from rules.own import is_own_post
 from tests.bot.commands.support import assign_three, tell
-from tests.support import MEMBERS, ON_BOTH, local, say, wake
+from tests.fakes.feishu import FakeFeishu
+from tests.fakes.wecom import FakeWeCom
+from tests.support import MEMBERS, ON_BOTH, local, make_group, say, wake
 
 
 def reminded(app, webhook, days):
@@ -70,6 +72,22 @@ def test_imported_todos_that_were_already_late_get_none(app, configure, webhook,
     assert not any("报价单" in post for post in webhook.posts["k1"])
 
 
+@pytest.mark.parametrize(("imported", "days"), [("06-04 17:00", [5]), ("06-05 08:00", [])])
+def test_the_moment_of_the_import_decides_whether_a_todo_was_already_late(app, configure, webhook, imported, days):
+    group = configure()
+    reminded(app, webhook, [4])
+    app.clock.set(f"2026-{imported}")
+    intake.import_messages(app, group, [Incoming(local("2026-06-02 10:00"), "周岚", "@马骁 周四前把报价单发给客户")])
+
+    assert reminded(app, webhook, [5]) == days
+
+
+def test_a_live_todo_that_fell_due_while_the_service_was_down_is_chased(app, configure, webhook):
+    configure()
+    say(app, "2026-06-01 10:00", "周岚", "@马骁 周二前把报价单发给客户")
+    assert reminded(app, webhook, [5]) == [5]
+
+
 def test_a_deadline_that_comes_and_goes_between_two_looks_is_chased(app, configure, webhook):
     configure()
     reminded(app, webhook, [1])
@@ -94,20 +112,30 @@ def test_some_groups_and_owners_get_none(app, configure, webhook, config):
     assert reminded(app, webhook, [4, 8]) == []
 
 
-def test_private_reminders_go_to_those_with_an_id_and_the_rest_to_the_group(app, configure, webhook):
-    sent = []
+@ON_BOTH
+def test_private_reminders_go_by_each_owners_own_platform_and_the_rest_to_the_group(make_app, clock):
+    open_id = "ou_" + "0f" * 16
+    owners = {
+        "马骁": (["wecom:ma.xiao"], "把报价单发给客户"),
+        "林晓": (["lin.xiao", "feishu:ou_lin"], "把演示环境搭好"),
+        "叶帆": ([open_id], "整理一下验收报告"),
+        "周岚": (["zhou.lan"], "把发票寄给客户"),
+        "田婷": (["dingtalk:ma.xiao"], "把会议室订好"),
+    }
+    with FakeWeCom(clock) as wecom, FakeFeishu(clock) as feishu:
+        feishu.chats["oc_1"].members[open_id] = "叶帆"
+        app = make_app(**wecom.app_env, **feishu.settings)
+        roster = [{"name": name, "id": ids} for name, (ids, _) in owners.items()]
+        settings = {"reminders": {"private": True}, "schedule": {"enabled": False}}
+        make_group(app, members=roster, destinations=[wecom.destination()], **settings)
+        for hour, (name, (_, task)) in enumerate(owners.items(), 10):
+            say(app, f"2026-06-01 {hour}:00", "王总", f"@{name} 周五前{task}")
+        wake(app, "2026-06-04 09:31")
 
-    class Whisper(Sender):
-        platform, markup, private = "whisper", Markup(2000), True
+    def named(posts):
+        return {reader: re.findall(r"#\d (\w+)", "".join(texts)) for reader, texts in posts.items()}
 
-        def send(self, destination, part):
-            sent.append((destination.target, part.text))
-
-    senders(app)["whisper"] = Whisper(app)
-    configure(reminders={"private": True}, members=[*MEMBERS[:2], {"name": "林晓"}])
-    assign(app)
-    say(app, "2026-06-01 11:00", "周岚", "@林晓 周五前把演示环境搭好")
-    wake(app, "2026-06-04 09:31")
-
-    assert [(target, "#1" in text, "#2" in text) for target, text in sent] == [("ma.xiao", True, False)]
-    assert [("#1" in text, "#2" in text) for text in webhook.posts["k1"]] == [(False, True)]
+    assert named(wecom.private) == {"ma.xiao": ["马骁"], "zhou.lan": ["周岚"]}
+    assert named({reader: feishu.texts(reader) for reader in feishu.sent}) == {"ou_lin": ["林晓"], open_id: ["叶帆"]}
+    assert named(wecom.posts) == {"k1": ["田婷"]}
+    assert "<@" not in wecom.posts["k1"][0]

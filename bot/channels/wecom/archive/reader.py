@@ -1,13 +1,14 @@
 """Reading the archive, in the one process that holds its lease. The cursor commits with the messages."""
 
 import logging
+from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, time, timedelta
 from threading import Event
-from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from bot.app import App
+from bot.channels.leased import Lease
 from bot.channels.wecom import status
 from bot.channels.wecom.archive import keys, records
 from bot.channels.wecom.archive.library import Library, Sealed
@@ -51,36 +52,36 @@ def cursor(app: App, session: Session) -> Cursor | None:
 class Reader:
     def __init__(self, app: App) -> None:
         self._app = app
-        self._holder = uuid4().hex
+        self._lease = Lease(app, LEASE_NAME, LEASE)
         self._library = Library(settings(app))
         self._limit = BATCH
         self._zone = ZoneInfo(app.settings.timezone)
 
     def run(self, stopping: Event) -> None:
+        self._lease.run(stopping, self._poll)
+
+    def _poll(self) -> None:
+        """The library's process lives only as long as the lease."""
         bell = self._app.bells[ARCHIVE.name]
-        try:
-            while not stopping.is_set():
+        with closing(self._library):
+            while self._lease.held():
                 bell.clear()
-                if not (self.step() or stopping.is_set()):
+                if not self.step() and self._lease.held():
                     bell.wait(settings(self._app).wecom_archive_poll_seconds)
-        finally:
-            self.close()
 
     def close(self) -> None:
         self._library.close()
-        with self._app.db.write() as session:
-            shared.release(session, LEASE_NAME, self._holder)
+        self._lease.release()
 
     def step(self) -> bool:
         """Read one batch. True if there may be more at once."""
         now = self._app.clock()
         with self._app.db.write() as session:
-            holding = shared.hold(session, LEASE_NAME, self._holder, now, LEASE)
+            holding = self._lease.take(session)
             at = cursor(self._app, session) or Cursor(0, now.timestamp(), now.timestamp())
             if holding:
                 shared.put(session, _CURSOR, asdict(at))
         if not holding:
-            self._library.close()
             return False
         try:
             return self._read(at)
@@ -109,8 +110,7 @@ class Reader:
         elif times := [one["msgtime"] / 1000 for one in opened.records if isinstance(one.get("msgtime"), int)]:
             moved = replace(moved, reached=min(began, max(at.reached, *times)))
         with self._app.db.write() as session:
-            # This locks the lease's row even if a slow batch has lost it, so the cursor can be compared safely.
-            shared.hold(session, LEASE_NAME, self._holder, self._app.clock(), LEASE)
+            self._lease.take(session)  # even if a slow batch has lost it, the cursor can now be compared safely
             if (cursor(self._app, session) or at).seq != at.seq:
                 return False
             lost = opened.skipped + records.store(self._app, session, batch)

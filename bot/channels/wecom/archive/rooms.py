@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from bot import groups
 from bot.app import App
+from bot.channels.text import as_name
 from bot.channels.wecom import api
 from bot.channels.wecom.errors import WeComError
 from bot.channels.wecom.sources import ARCHIVE, BOT, id_at, move_chat
@@ -60,7 +61,7 @@ def describe(app: App, room: str) -> set[str] | None:
         if error.code != _NOT_INTERNAL:
             raise
         return None
-    name = " ".join("".join(filter(str.isprintable, str(result.get("roomname") or ""))).split())[:128]
+    name = as_name(str(result.get("roomname") or ""))
     with app.db.write() as session:
         shared.put(session, _NAME + room, {"name": name}, expires=app.clock() + 2 * _KEPT)
         _name_group(app, session, room)
@@ -71,9 +72,7 @@ def _name_group(app: App, session: Session, room: str) -> None:
     """A group that nobody has named would head its minutes with an id."""
     name = (shared.get(session, _NAME + room, app.clock()) or {}).get("name")
     if name and (group_id := stored_groups.linked(session, ARCHIVE.name, room)):
-        config = groups.ensure(app, session, group_id).config
-        if config.name is None:
-            stored_groups.change(session, group_id, config=config.stored() | {"name": name})
+        stored_groups.change(session, group_id, title=name)
 
 
 def listed(app: App) -> list[Room]:

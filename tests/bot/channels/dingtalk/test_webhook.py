@@ -5,6 +5,7 @@ import pytest
 from bot.channels.dingtalk.webhook import sign
 from bot.errors import UserError
 from tests.bot.channels.support import queue_post, set_aside
+from tests.bot.commands.support import tell
 from tests.fakes.dingtalk import TOKEN, FakeDingTalk
 from tests.fakes.server import Response
 from tests.support import make_group, say, wake
@@ -30,6 +31,23 @@ def test_any_groups_minutes_reach_a_robot_a_line_at_a_time(app, dingtalk, secret
     (post,) = dingtalk.posts
     assert post["title"] == "华东销售群 · 6月1日 周一 纪要"
     assert post["text"].endswith("**待办**  \n  【销售】#1 马骁 把报价单发给客户 · 周五前（6月5日）")
+
+
+def test_only_an_id_written_for_dingtalk_rings_and_a_reminder_can_ring_everyone(app, dingtalk):
+    roster = [
+        {"name": "周岚"},
+        {"name": "马骁", "id": ["ma.xiao", "DingTalk：0417"]},
+        {"name": "林晓", "id": "lin.xiao"},
+    ]
+    make_group(app, members=roster, destinations=[dingtalk.destination()])
+    say(app, "2026-06-01 10:00", "周岚", "@马骁 周五前把报价单发给客户")
+    say(app, "2026-06-01 10:10", "周岚", "@林晓 周五前把演示环境搭好")
+    tell(app, "周岚", "晚上7点提醒大家关窗")
+    wake(app, "2026-06-01 18:00:01")
+    wake(app, "2026-06-01 19:00:01")
+
+    assert dingtalk.rung == ["0417", "everyone"]
+    assert not any("<" in post["text"] for post in dingtalk.posts)
 
 
 def test_a_flood_of_parts_stays_in_order_within_the_size_and_never_earns_the_block(app, dingtalk, clock):

@@ -119,7 +119,7 @@ def test_of_two_processes_one_connects_and_the_other_takes_over(bot, make_app, f
 
 
 def test_the_connection_of_a_dead_process_is_taken_over_when_its_lease_runs_out(bot, socket, clock):
-    dead, rival = (leased.Lease(bot.app, "feishu-connection", threading.Event()) for _ in range(2))
+    dead, rival = (leased.Lease(bot.app, connection.LEASE_NAME, connection.LEASE) for _ in range(2))
     assert (dead.held(), rival.held()) == (True, False)
 
     with listening(bot.app):

@@ -89,10 +89,10 @@ def test_a_broken_backfill_goes_on_from_the_page_that_it_had_reached(bot, feishu
     else:
         real = intake.import_messages
 
-        def dying(*arguments):
+        def dying(*arguments, **options):
             if feishu.calls.count("history") == 3:
                 raise Killed
-            real(*arguments)
+            real(*arguments, **options)
 
         monkeypatch.setattr(intake, "import_messages", dying)
         with pytest.raises(Killed):

@@ -138,3 +138,24 @@ def test_a_group_that_removed_the_bot_is_no_longer_posted_to_even_after_a_late_r
     bot.deliver(late)
     wake(bot.app)
     assert groups.load(bot.app, "oc_1").destinations == bot.errors() == []
+
+
+def test_the_chats_title_outlasts_a_new_configuration_and_yields_to_a_configured_name(bot, feishu):
+    bot.join()
+    wake(bot.app)
+    assert make_group(bot.app, "oc_1", name=None).name == "华东销售群"
+
+    make_group(bot.app, "oc_1", name="华东")
+    feishu.chats["oc_1"].name = "华东大区"
+    bot.deliver(envelope("im.chat.updated_v1", {"chat_id": "oc_1"}))
+    wake(bot.app)
+    assert groups.load(bot.app, "oc_1").name == "华东"
+    assert make_group(bot.app, "oc_1", name=None).name == "华东大区"
+
+
+def test_a_member_listed_later_for_a_dingtalk_id_alone_stays_one_person(bot, feishu):
+    bot.deliver(feishu.say("ou_ma", "早"))
+    wake(bot.app)
+    make_group(bot.app, "oc_1", members=[{"name": "马骁", "id": "dingtalk:0417"}])
+
+    assert sorted(member.name for member in bot.members()) == ["周岚", "林晓", "马骁"]

@@ -1,9 +1,9 @@
 import pytest
 
 from bot.channels import files
-from bot.channels.feishu.senders import TOO_LATE
 from bot.channels.feishu.webhook import sign
 from bot.delivery.destination import Destination
+from bot.delivery.outbox import TOO_LATE
 from bot.delivery.senders import DeliveryError, check
 from bot.errors import UserError
 from storage import jobs
@@ -129,6 +129,16 @@ def test_once_feishu_has_forgotten_the_key_a_doubtful_post_is_left_to_the_admini
         jobs.retry(session, job.id, bot.app.clock())
     wake(bot.app)
     assert feishu.texts() == ["开会了", "开会了"]
+
+
+def test_an_answer_is_still_sent_once_feishu_has_forgotten_the_key(bot, feishu):
+    feishu.failing["reply"] = [Response("bad gateway", 502)]
+    bot.deliver(feishu.say("ou_zhou", "@_user_1 待办", at=[BOT]))
+    wake(bot.app)
+    assert not feishu.texts()
+
+    wait(bot, hours=2)
+    assert (len(feishu.texts()), bot.errors()) == (1, [])
 
 
 def test_a_post_that_never_left_is_still_sent_hours_later(make_app, feishu):

@@ -1,7 +1,8 @@
 import pytest
 
 from bot import groups, health
-from bot.channels.wecom import connection
+from bot.channels import leased
+from bot.channels.wecom import connection, keeper
 from bot.channels.wecom.checks import checks
 from storage.database import UnavailableError
 from storage.tables.work import State
@@ -10,6 +11,12 @@ from tests.fakes.wecom import CALLBACK_ENV, CHAT, event, message
 from tests.support import ON_BOTH, eventually, make_group, say, wake
 
 HOME = {"kind": "wecom-bot", "target": CHAT}
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(keeper, "BEAT_SECONDS", 0.02)
+    monkeypatch.setattr(leased, "RETRY_SECONDS", 0.05)
 
 
 @pytest.fixture
