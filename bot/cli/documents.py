@@ -31,13 +31,12 @@ def add(
     from bot.contracts.review import unread_pages
     from bot.documents import library
     from bot.documents.errors import DocumentError
-    from bot.documents.readers import load
 
     refused = False
     with _shelf(group_id, shared, create=True) as (app, group):
         for file in files:
             try:
-                upload = library.Upload.of(file.name, load(file))
+                upload = library.Upload.from_path(file)
                 added = library.add(app, group, upload)
             except DocumentError as error:
                 warn(f"Error: {file}: {error}")
@@ -107,11 +106,10 @@ def contract(
     """Quote a contract's key terms, and check its sums. Nothing is stored."""
     from bot.contracts.review import review_unstored
     from bot.documents.library import Upload
-    from bot.documents.readers import load
     from bot.model import ModelSettings
     from bot.settings import Settings
 
-    upload = Upload.of(file.name, load(file))
+    upload = Upload.from_path(file)
     review = review_unstored(Settings.load(), ModelSettings.load(), upload.name, upload.content)
     if as_json:
         show_json(review.json, indent=2)

@@ -1,16 +1,19 @@
 """Adding and removing documents. Where a function takes a group, None stands for the shared ones."""
 
 import hashlib
+import io
+import os
 import unicodedata
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from bot import groups
 from bot.app import App
 from bot.documents.errors import DocumentError
-from bot.documents.readers import Content, read
+from bot.documents.readers import Content, load, read
 from bot.groups import Group
+from bot.importers.source import encoding_of
 from rules.contracts.terms import is_contract
 from rules.members import Member
 from rules.passages.blocks import tidy
@@ -42,6 +45,12 @@ class Upload:
     @property
     def contract(self) -> bool:
         return is_contract(self.name.rsplit(".", 1)[0], self.content.blocks)
+
+    @classmethod
+    def from_path(cls, path: Path) -> "Upload":
+        """Raises DocumentError. The name is decoded from its bytes, since the locale may not know Chinese."""
+        name = os.fsencode(path.name)
+        return cls.of(name.decode(encoding_of(io.BytesIO(name)), "replace"), load(path))
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Upload":

@@ -11,7 +11,6 @@ from bot.app import App
 from bot.contracts.review import review_unstored
 from bot.documents import library
 from bot.documents.library import Upload
-from bot.documents.readers import load
 from bot.errors import UserError
 from bot.evaluation.scores import Failure, Json, Share
 from bot.groups import Group
@@ -99,7 +98,7 @@ def _squeezed(text: str) -> str:
 
 def _upload(path: Path) -> Upload:
     try:
-        return Upload.of(path.name, load(path))
+        return Upload.from_path(path)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 

@@ -1,6 +1,7 @@
 """Which of a contract's many sums is its total."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -47,13 +48,13 @@ def find_total(contract: Contract, within: Span | None = None) -> Total | None:
 
 def twin(sentence: Sentence, item: Sum) -> Sum | None:
     """The same sum written the other way, beside this one."""
-    gaps = {
-        other: sentence.normal[min(item.end, other.end) : max(item.start, other.start)]
-        for other in sentence.sums
-        if other.capital != item.capital and abs(other.start - item.start) < 3 * _BESIDE
-    }
-    beside = [other for other, gap in gaps.items() if len(gap) <= _BESIDE and len(_FILLER.sub("", gap)) <= 2]
-    return min(beside, key=lambda other: (other.value != item.value, len(gaps[other])), default=None)
+    at = bisect_left(sentence.sums, item.start, key=lambda other: other.start)
+    beside = []
+    for other in sentence.sums[max(0, at - 1) : at + 2]:
+        gap = sentence.normal[min(item.end, other.end) : max(item.start, other.start)]
+        if other.capital != item.capital and len(gap) <= _BESIDE and len(_FILLER.sub("", gap)) <= 2:
+            beside.append((other.value != item.value, len(gap), other))
+    return min(beside, key=lambda entry: entry[:2])[2] if beside else None
 
 
 def _restated(sentence: Sentence, item: Sum) -> Sum | None:

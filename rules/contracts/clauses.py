@@ -99,7 +99,9 @@ class Clauses:
             return _names(field, title) and not cues.TITLE_PARTS.search(title)
         others = [part for part in cues.TITLE_PARTS.split(title) if not _names(field, part)]
         return not any(
-            _names(other, part) or cues.OTHER_SUBJECT.search(part) or re.search("质量|解除|终止|变更|其他", part)
+            _names(other, part)
+            or cues.OTHER_SUBJECT.search(part)
+            or re.search("质量(?!责任)|解除|终止|变更|其他", part)
             for part in others
             for other in cues.TITLES
         )

@@ -14,7 +14,7 @@ MAX_CHARS = 480
 """With its citations, an answer then stays under 600."""
 _BRIEF = 130
 """A passage this short is given whole: its other sentences are the conditions and exceptions."""
-_AS_GOOD = 0.8
+_AS_GOOD = 0.7
 _MAX_PLACES = 2
 
 
@@ -70,7 +70,7 @@ def _companions(ranked: Sequence[Ranked], close: Sequence[Ranked]) -> list[Ranke
         for item in ranked
         if item.candidate.section == best.candidate.section
         and not (item.enough and item.score >= _AS_GOOD * ranked[0].score)
-        and item.score >= (_AS_GOOD if item.candidate.passage.row and best.candidate.passage.row else 0.7) * best.score
+        and item.score >= _AS_GOOD * best.score
     ]
 
 

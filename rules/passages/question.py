@@ -45,7 +45,7 @@ _WANTED = [
     )
 ]
 _ASKS = re.compile("[吗么嘛呢谁啥哪几咋?]|多[少久长大]|如何|是否|能否|可否|(.)[不没]\\1|怎")
-_AN_EVENT = re.compile("[上那]次|那[边个它天]|了[没吗么]有?\\W*$|哪了|了多少|说的|[这上]个?[月周]|[今昨]天")
+_AN_EVENT = re.compile("[上那]次|那[边个它天]|了[没吗么]有?\\W*$|哪了|了[多几]|说的|昨天")
 _FILLER = any_of("""
     请问 问一?下 想问 麻烦 帮忙 帮我们? 告诉 查一?下 查查 看一?下 知道 大家 各位 咱们? 我们? 你们? 他们? 她们? 人家
     自己 别人 有人 有个 公司 这[个些种边样里]? 那[个些种边样里]? 什么样? 怎么[样办弄搞算]? 咋[办弄整样]? 如何 为什么
@@ -91,8 +91,14 @@ class Question:
     """How much each character that means something matters, by its place."""
     wanted: tuple[re.Pattern[str], ...]
     """What an answer has: a length of time for 多久, a sum for 多少钱."""
+    telling: frozenset[int]
+    """The places outside such words. 多少钱 alone matches every price."""
     particular: bool
     """It asks what happened on some occasion, which a handbook seldom knows."""
+
+    @property
+    def specific(self) -> bool:
+        return any(answer.pattern != _COUNT for answer in self.wanted)
 
     @property
     def asks(self) -> bool:
@@ -115,11 +121,12 @@ def parse(text: str) -> Question:
     }
     wanted, rest = [], normal
     for asks, answer in _WANTED:
-        rest, count = asks.subn(" ", rest)
+        rest, count = asks.subn(lambda match: " " * len(match[0]), rest)
         wanted += [answer] if count else []
     subjects = tuple(term for term in terms.values() if term.subject and term.start in asking)
     particular = any(match.start() in asking for match in _AN_EVENT.finditer(normal))
-    return Question(normal, tuple(reversed(terms.values())), subjects, content, tuple(wanted), particular)
+    telling = frozenset(place for place, char in enumerate(rest) if char != " ")
+    return Question(normal, tuple(reversed(terms.values())), subjects, content, tuple(wanted), telling, particular)
 
 
 def _notions(normal: str) -> Iterator[Term]:

@@ -13,17 +13,19 @@ from rules.script import plain
 _SYNONYM = 0.8
 _SHORTENED = 0.5
 # How much a word counts in the passage's heading, in what introduces it, in the rest of its section and in the title.
-_HEADING, _CONTEXT, _SECTION, _TITLE = 1.2, 0.6, 0.35, 0.5
+_HEADING, _CONTEXT, _SECTION, _TITLE = 1.2, 0.6, 0.35, 0.25
 _FEWEST_PASSAGES = 20
 """In a smaller library every word would look common."""
 _ONE_CHARACTER = 0.8
-_LEAST_EVIDENCE = 0.7
+_LEAST_EVIDENCE = 0.4
 """One word that no other section has is worth 1."""
 _TRADE = 0.3
 """What each such word makes up for: a long question has more words that no document would use."""
+_SPECIFIC = 0.1
+"""For having the kind of value that was asked for: a question of yes or no is met by any passage."""
 _PARTICULAR = 0.25
 _ENOUGH = 0.7
-_SURE = 1.1
+_SURE = 1.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +144,7 @@ def _judged(
     on_subject = all(term in found for term in question.subjects)
     gives = gives_wanted(question, text)
     score = evidence * (1 if gives else 0.6) * (1 if on_subject else 0.7) * (1 - 0.1 * min(len(text) / 300, 1))
-    fit = gives and on_subject and evidence >= _LEAST_EVIDENCE
-    confidence = coverage + _TRADE * evidence - _PARTICULAR * question.particular if fit else 0
+    fit = gives and on_subject and sum(worth[place] for place in question.telling) >= _LEAST_EVIDENCE
+    kind = _SPECIFIC * question.specific - _PARTICULAR * question.particular
+    confidence = coverage + _TRADE * evidence + kind if fit else 0
     return Ranked(candidate, score, confidence, weights)

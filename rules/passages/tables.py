@@ -8,7 +8,7 @@ from rules.passages.blocks import Block
 
 Cells = tuple[str, ...]
 
-_VALUE = re.compile(r"^[¥￥$]?[\d,.]+ ?(?:[%元万天个次]|小时|$)|[。；]|有限公司|\d{1,2}月\d{1,2}日")
+_VALUE = re.compile(r"^[¥￥$]?[\d,.]+ ?(?:[%元万天个次]|小时|$)|[。；：]|有限公司|\d{1,2}月\d{1,2}日")
 _LONGEST_HEADER = 24
 
 
@@ -25,10 +25,19 @@ def headed(blocks: Sequence[Block]) -> Iterator[list[tuple[str, str]] | None]:
             titled = True
             yield None
             continue
-        if _names_columns(cells) and (headers is None or cells == headers or (titled and not _names_columns(above))):
+        # A line above the table, such as 编制：张三 | 日期：6月1日, leaves it still without headers.
+        awaited = headers is None or (not headers and len(cells) > len(above))
+        last = (
+            position + 1 == len(blocks) or not blocks[position + 1].cells or blocks[position + 1].sheet != block.sheet
+        )
+        if (
+            not last
+            and _names_columns(cells)
+            and (awaited or cells == headers or (titled and not _names_columns(above)))
+        ):
             headers, above = cells, ()
             yield []
-        elif headers and not above and _names_columns(cells) and _fills_gaps(headers, cells):
+        elif not last and headers and not above and _names_columns(cells) and _fills_gaps(headers, cells):
             headers = _stacked(headers, cells)
             yield []
         else:
@@ -47,9 +56,10 @@ def _names_columns(cells: Cells) -> bool:
 
 
 def _fills_gaps(upper: Cells, lower: Cells) -> bool:
-    """A header of two rows: some of its cells span columns, and the others both rows."""
+    """A header of two rows: some of its cells span columns, and others may span both rows."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
-    return any(top and not bottom for top, bottom in pairs) and any(bottom and not top for top, bottom in pairs)
+    spanned = sum(bool(bottom and not top) for top, bottom in pairs)
+    return spanned > 1 or (spanned > 0 and any(top and not bottom for top, bottom in pairs))
 
 
 def _stacked(upper: Cells, lower: Cells) -> Cells:

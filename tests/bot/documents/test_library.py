@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -90,3 +91,10 @@ def test_only_an_administrator_hides_a_shared_document_behind_the_groups_own(app
 )
 def test_a_name_is_one_line_without_folders(app, given, kept):
     assert shelve(app, make_group(app), given, "差旅办法\n凭票报销。").document.name == kept
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_a_files_name_survives_the_encoding_that_it_was_unpacked_in(tmp_path, encoding):
+    path = tmp_path / os.fsdecode("差旅办法.md".encode(encoding))
+    path.write_bytes(b"x")
+    assert library.Upload.from_path(path).name == "差旅办法.md"

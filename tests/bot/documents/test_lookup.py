@@ -33,7 +33,9 @@ def test_an_answer_quotes_the_row_and_cites_its_file_and_section(ask):
     assert (reply.status, reply.sources) == ("ok", ["差旅.md"])
 
 
-@pytest.mark.parametrize("text", ["去日本住酒店一晚最多多少钱", "年假有几天", "酒店电话是多少", "", "？？"])
+@pytest.mark.parametrize(
+    "text", ["去日本住酒店一晚最多多少钱", "年假有几天", "酒店电话是多少", "花了多少钱", "", "？？"]
+)
 def test_what_the_documents_do_not_say_stays_not_found(ask, text):
     assert ask(text).joined(NOTHING) is NOTHING
 

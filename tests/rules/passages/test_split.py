@@ -36,6 +36,22 @@ def test_a_table_that_runs_on_to_the_next_page_keeps_its_headers():
     ]
 
 
+def test_lines_above_a_table_and_a_header_of_two_rows_do_not_shift_its_headers():
+    rows = [
+        ("编制：行政部", "版本：二"),
+        ("岗位", "补贴", "", ""),
+        ("名称", "餐费", "话费", "车费"),
+        ("司机", "20", "50", "0"),
+    ]
+    assert split([row(cells, opens=False) for cells in rows])[-1].text == (
+        "岗位 名称：司机；补贴 餐费：20；补贴 话费：50；补贴 车费：0"
+    )
+
+
+def test_a_table_of_one_row_is_not_lost_as_a_header():
+    assert split([Block("值班安排如下。"), row(("联系人", "行政前台"), opens=True)])[-1].text == "联系人；行政前台"
+
+
 @given(st.lists(st.sampled_from(["很长的句子" * 50, "短句", "。", "；", "，"]), min_size=1, max_size=12))
 def test_a_paragraph_is_cut_short_enough_and_loses_nothing(pieces):
     passages = split([Block("".join(pieces))])
