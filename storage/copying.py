@@ -40,7 +40,7 @@ def replace_all(source: Session, target: Session) -> None:
         size = _ROWS_AT_ONCE.get(table.name, _USUAL_ROWS)
         found = source.connection().execute(select(table), execution_options={"yield_per": size})
         for rows in found.mappings().partitions():
-            target.connection().execute(insert(table), rows)
+            target.connection().execute(insert(table), [dict(row) for row in rows])
         if table.autoincrement_column is not None:
             _set_last_id(target, table, max(_last_id(source, table), _last_id(target, table)))
     indexes.copy(source, target)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fastapi import APIRouter, Depends, Response
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, ProcessCollector, generate_latest
+from prometheus_client import ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from bot import health
@@ -31,7 +31,7 @@ router = APIRouter(dependencies=[Depends(require_token)], tags=["operations"])
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def metrics(app: CurrentApp) -> Response:
     """Receiving, jobs, model calls and channel health, in Prometheus's text format."""
-    return Response(generate_latest(_Scrape(app)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(_Scrape(app)), media_type="text/plain; version=0.0.4")
 
 
 @dataclass(frozen=True)
