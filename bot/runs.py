@@ -13,6 +13,7 @@ from bot.groups import Group
 from bot.guards.budget import Budget
 from bot.guards.slots import Priority, slot
 from bot.model import Failure, ModelClient, ModelError
+from bot.operations import logs, tally
 from prompts.budget import estimate_tokens
 from prompts.replies import UnusableReply
 from prompts.templates import Template
@@ -78,6 +79,7 @@ class Run:
         self.warnings: list[str] = []
         self._started = app.clock()
         self._timer = time.monotonic()
+        logs.note(request_id=self.id, group=group.id)
         if (watched := _watched.get()) is not None:
             watched.append(self)
 
@@ -145,8 +147,12 @@ class Run:
         began = time.monotonic()
         try:
             done = client.complete(call.system, call.user, model=call.model, timeout=timeout, expected_tokens=tokens)
-        finally:
+        except ModelError as error:
             call.seconds = round(time.monotonic() - began, 3)
+            tally.model_called(self.app, error.kind, call.seconds, 0, 0)
+            raise
+        call.seconds = round(time.monotonic() - began, 3)
+        tally.model_called(self.app, "ok", call.seconds, done.prompt_tokens, done.completion_tokens)
         call.reply, call.cut_off, call.cached_tokens = done.text, done.cut_off, done.cached_tokens
         call.prompt_tokens, call.completion_tokens = done.prompt_tokens, done.completion_tokens
         return done.text
@@ -169,6 +175,8 @@ class Run:
             completion_tokens=usage["completion_tokens"],
         )
         runs.save(session, row)
+        if output:  # without one, it is still reading
+            tally.run_ended(self.app, self.kind, mode, seconds=row.seconds, warnings=len(self.warnings), **usage)
 
     def save(self, mode: str, output: str) -> None:
         with self.app.db.write() as session:

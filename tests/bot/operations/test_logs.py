@@ -1,3 +1,4 @@
+import contextvars
 import json
 import logging
 
@@ -51,10 +52,15 @@ def test_only_our_own_errors_and_a_librarys_fixed_wording_are_quoted(given, show
 
 
 def test_a_line_says_what_it_is_about_and_cannot_be_split():
-    with logs.about(group="a\nb", job=None):
-        logs.note(request_id="r1")
-        assert line("bot.x", "One\x1b[2J", as_text=True).endswith("ERROR bot.x: One [2J group=a b request_id=r1")
-    assert json.loads(line("bot.x", "Two")).keys() == {"time", "level", "logger", "message"}
+    def two_lines():
+        with logs.about(group="a\nb", job=None):
+            logs.note(request_id="r1")
+            inside = line("bot.x", "One\x1b[2J", as_text=True)
+        return inside, line("bot.x", "Two")
+
+    inside, after = contextvars.Context().run(two_lines)
+    assert inside.endswith("ERROR bot.x: One [2J group=a b request_id=r1")
+    assert json.loads(after).keys() == {"time", "level", "logger", "message"}
 
 
 def test_the_service_logs_json_lines_that_follow_a_request_and_hold_no_chat_even_at_debug(app):
