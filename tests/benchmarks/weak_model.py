@@ -60,6 +60,8 @@ def main():
     calls = [(run.kind, call) for run in runs for call in run.calls]
     for (kind, outcome), count in Counter((kind, call.error or "read") for kind, call in calls).items():
         print(f"{count} {kind} calls: {outcome}")
+    if all(call.reply is None for _, call in calls):
+        raise SystemExit("The model never replied, so nothing was tested.")
     for kind, call in calls if arguments.replies else ():
         print(f"\n{kind} reply: {call.reply!r}")
     for ours, theirs in zip(expected, got, strict=True):
