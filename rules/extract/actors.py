@@ -51,6 +51,8 @@ def actors_of(line: Line, book: Book) -> Iterator[Actor]:
                 yield Actor(Role.OUTSIDER)
                 continue
             own = _subject(line, clause)
+            if own is None and last.role is Role.LISTENER and _is_own_promise(line, clause):
+                own = Actor(Role.SPEAKER, (line.author,))
             if own and own.role is Role.NAMED:
                 called = Actor(Role.NAMED, tuple(dict.fromkeys((*called.members, *own.members)))) if joining else own
                 own = called
@@ -74,12 +76,13 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
     )
     if cues.ASKING_FACT.search(clause.plain) and not clause.inquires:
         return False
-    if cues.REPORTED.search(clause.plain) or cues.JUSTIFYING.search(clause.plain):
+    if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING)):
         return False
     if (cues.SUPPOSING.search(clause.plain) and not wishing) or cues.DECIDING.search(clause.plain):
         return False
     if clause.lead is None:
-        named = actor.role is Role.NAMED and not re.search("[XcEM]", clause.shape) and not clause.asks
+        called = actor.role is Role.NAMED or (actor.role is Role.EVERYBODY and clause.deadline is not None)
+        named = called and not re.search("[XcEM]", clause.shape) and not clause.asks
         return bool((clause.terms and named) or (re.search("[NIY]D?Lx?Z?$", clause.shape) and "来" in clause.plain))
     if clause.asks and actor.role is Role.ANYBODY:
         return not clause.negated
@@ -90,6 +93,14 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
     stative = stative or re.search("的(?:一直|就|都)?是", clause.plain) is not None
     wanting = re.search("[xg]{2}(?:想|打算|计划)", "".join(w.plain if w.tag in "VM" else w.tag for w in clause.words))
     return not (clause.negated or stative or (wanting and actor.role is not Role.SPEAKER))
+
+
+def _is_own_promise(line: Line, clause: Clause) -> bool:
+    """Whether a clause with no subject is the speaker's: 周一给你, or a date for some work after a yes."""
+    if clause.deadline is None or clause.asks:
+        return False
+    handing = clause.verb in verbs.DELIVERING and clause.shape.rstrip("Z").endswith("VY")
+    return handing or (line.agrees and not line.named and bool(re.fullmatch("[xVK]+TVCZ?", clause.shape)))
 
 
 def _subject(line: Line, clause: Clause) -> Actor | None:
@@ -134,6 +145,7 @@ def _named(line: Line, words: Sequence[Word]) -> Actor:
 def _closing_call(line: Line, clauses: Sequence[Clause], at_only: bool) -> Actor | None:
     """The names that follow a task instead of leading it."""
     names: list[Word] = []
+    at_only = at_only and not (clauses and clauses[-1].is_deadline)  # 小王，周五前
     for clause in reversed(clauses):
         found = re.search("N(?:[G|]?N)*(?=T?\\|?$)", clause.shape)
         if found and not clause.is_object(found.start()) and (found.start() or clause is not clauses[0]):

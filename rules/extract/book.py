@@ -4,7 +4,8 @@ All of it can be rebuilt from a reading's items, sources and context, and the re
 little difference how a chat is cut into readings.
 """
 
-from collections import defaultdict, deque
+import re
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -13,9 +14,12 @@ from math import sqrt
 from typing import Any
 
 from rules.extract.lines import Line, Parser
+from rules.extract.nouns import Nouns
+from rules.extract.words import chatter, grammar
 from rules.ledger import IDLE_AFTER, Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
-from rules.messages import in_order
+from rules.messages import Message, in_order
 from rules.reading import Reading
+from rules.tokens import tokens
 
 RECENT = 20
 """How many messages back a message without a reply mark can attach."""
@@ -25,6 +29,14 @@ _POSTINGS = 40
 """Items kept for each term, newest first. A term that more share tells nothing apart."""
 _PARSED = 500
 """Lines kept parsed, the least recently used going first."""
+_ORDERS = 2
+_SHORT = 120
+"""In characters. A longer message is about many things."""
+_FIGURE = re.compile(r"\d|[周週期拜][一二三四五六日天]|[两二三四五六七八九十][十百千万点号折块]")
+_ECHOES = 8
+"""A word that so many messages with figures share does not tie two of them together."""
+_COMPARED = timedelta(days=14)
+"""How long a figure is compared with later ones."""
 _BACKGROUND = 0.5
 """The weight of a term that is in an item's messages but not in its wording."""
 
@@ -50,7 +62,11 @@ class Book:
         self._index: dict[tuple[Kind, str], dict[Key, float]] = defaultdict(dict)
         self._citing: dict[int, dict[Key, set[Action]]] = defaultdict(dict)
         self._owned: dict[int | None, dict[Key, None]] = defaultdict(dict)
-        self.recent = deque(filter(None, (self.line(message.seq) for message in reading.context)), maxlen=RECENT)
+        self._ordered: dict[int | None, list[datetime]] = defaultdict(list)
+        self._figured: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_ECHOES))
+        self.recent = deque(filter(None, (self.line(m.seq) for m in reading.context[-RECENT:])), maxlen=RECENT)
+        for message in reading.context:
+            self._note_figures(message)
         for item in sorted(reading.items, key=lambda item: item.touched):
             self._items[item.key] = item
             for step in item.steps:
@@ -65,11 +81,34 @@ class Book:
         _trim(self._lines, _PARSED)
         return None if line.instructs_bot else line
 
+    def heard(self, line: Line) -> None:
+        self.recent.append(line)
+        self._note_figures(line.message)
+
+    def _note_figures(self, message: Message) -> None:
+        """Indexes a message that may give a figure, without parsing it, so that a long context costs little."""
+        if len(message.text) <= _SHORT and _FIGURE.search(message.text):
+            for token in set(tokens(message.text)):
+                self._figured[token].append(message.seq)
+
+    def echoes(self, line: Line) -> list[Line]:
+        """What others have lately said with figures, in most nearly the same words as this line."""
+        holders = (self._figured.get(term, ()) for term in line.terms if not term.isdigit())
+        counts = Counter(seq for seqs in holders if len(seqs) < _ECHOES for seq in seqs)
+        ranked = sorted(((count, self._messages[seq]) for seq, count in counts.items()), key=_closeness)
+        others = (old for _, old in ranked if old.author != line.author and line.time - old.time <= _COMPARED)
+        return list(filter(None, (self.line(old.seq) for old in islice(others, 4))))
+
     def before(self, line: Line, count: int, within: timedelta) -> list[Line]:
         """Up to `count` lines just before this one, latest first."""
-        order = in_order(line.message)
-        earlier = (old for old in reversed(self.recent) if in_order(old.message) < order)
-        return [old for old in islice(earlier, count) if line.time - old.time <= within]
+        order, earliest = in_order(line.message), line.time - within
+        found: list[Line] = []
+        for old in reversed(self.recent):
+            if len(found) == count or old.message.time < earliest:
+                break
+            if in_order(old.message) < order:
+                found.append(old)
+        return found
 
     def parent(self, line: Line) -> Line | None:
         """The line that this one replies to or quotes."""
@@ -82,6 +121,11 @@ class Book:
         """What a line may be answering: the one that it replies to, or else those just before."""
         return [parent] if (parent := self.parent(line)) else self.before(line, count, within)
 
+    def bantering(self, line: Line) -> bool:
+        """Whether a line that shows no sign of work goes on from small talk or a joke."""
+        earlier = self.before(line, 2, timedelta(minutes=6))
+        return not line.businesslike and any(old.joking or (old.idle and old.has(chatter.LEISURE)) for old in earlier)
+
     def quoted(self, line: Line) -> Line | None:
         """The words that a line quotes. They can say what it is about, but give nobody a task or a deadline."""
         quote = line.message.quote
@@ -91,7 +135,8 @@ class Book:
 
     def citing(self, line: Line | None, kind: Kind, *actions: Action) -> list[Item]:
         """The items with a step that rests on the line: any step, or one of these actions."""
-        cited = self._citing.get(line.seq, {}) if line else {}
+        if line is None or not (cited := self._citing.get(line.message.seq)):
+            return []
         keys = (
             key for key, taken in cited.items() if key.kind is kind and (not actions or taken.intersection(actions))
         )
@@ -104,6 +149,17 @@ class Book:
         """The member's live open todos."""
         items = (self._items[key] for key in self._owned[member])
         return [item for item in items if item.owner == member and item.status is Status.OPEN and _live(item, now)]
+
+    def leads(self, member: int, now: datetime) -> bool:
+        """Whether the member has a say: by rank, or by having lately given out work more than once."""
+        known = self.roster.get(member)
+        if known and (known.admin or any(name.endswith(grammar.RANKS) for name in known.names)):
+            return True
+        return sum(now - time <= IDLE_AFTER for time in self._ordered[member]) >= _ORDERS
+
+    def is_other(self, item: Item, nouns: Nouns) -> bool:
+        """Whether the item is about another client, place or number than a text is."""
+        return self.parser.nouns(item.text).differs(nouns)
 
     def search(self, kind: Kind, terms: Iterable[str], now: datetime) -> list[Match]:
         """The live items that share terms with a text, best first."""
@@ -163,12 +219,14 @@ class Book:
         if item.kind is Kind.TODO:
             self._owned[item.owner][item.key] = None
             _trim(self._owned[item.owner], _POSTINGS)
+            if step.action is Action.CREATED and step.owner not in (None, step.by):
+                self._ordered[step.by] = sorted((*self._ordered[step.by], step.time))[-_ORDERS:]
         if step.action in (Action.CREATED, Action.REWORDED):
             self._post(item.key, self.parser.terms(item.text), 1)
         if step.action in (Action.CREATED, Action.ASKED):
             for line in filter(None, map(self.line, step.evidence)):
                 # A long message or a list is about many things, and would tie its items together.
-                if len(line.plain) <= 120 and not any(clause.listed for clause in line.clauses):
+                if len(line.plain) <= _SHORT and not any(clause.listed for clause in line.clauses):
                     self._post(item.key, line.terms, 1 if step.action is Action.ASKED else _BACKGROUND)
         elif step.action is Action.ANSWERED and step.evidence and (answer := self.line(step.evidence[0])):
             self._post(item.key, answer.facts, _BACKGROUND)
@@ -183,6 +241,10 @@ class Book:
         for key, weight in self._index.get((kind, term), {}).items():
             if _live(self._items[key], now):
                 yield key, weight
+
+
+def _closeness(echo: tuple[int, Message]) -> tuple[int, int]:
+    return -echo[0], -echo[1].seq
 
 
 def _live(item: Item, now: datetime) -> bool:

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from rules.extract.figures import Figure, figures_of
 from rules.extract.tagging import Word, shape_of
 from rules.extract.words import cues, synonyms, verbs
 from rules.times import TimeSpan
 from rules.tokens import tokens
 
-_MARKS = [
-    re.compile(pattern)
-    for pattern in (r"\d{3,}", "第[一二三四五六七八九十]", "[一二三四五六七八九十][号楼层期区组店年]")
-]
+_NUMERAL = re.compile(r"[\d两二三四五六七八九十百千万]")
+_ADDRESSING = verbs.DELIVERING | verbs.CAUSING | verbs.PREPARING
+"""A person after one of these is its object."""
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
@@ -25,19 +25,11 @@ def terms_of(words: Iterable[Word]) -> frozenset[str]:
     return frozenset(term for term in (*tokens(content), *dotted) if len(term) > 1)
 
 
-def differ(a: frozenset[str], b: frozenset[str]) -> bool:
-    """Whether two texts name different things of one kind: ticket 12 and ticket 13, the first round and the second."""
-    return any(
-        (ours := set(filter(mark.fullmatch, a))) and (theirs := set(filter(mark.fullmatch, b))) and not ours & theirs
-        for mark in _MARKS
-    )
-
-
 def is_content(word: Word) -> bool:
     return word.tag == "x" or (word.tag == "V" and word.plain not in verbs.EMPTY)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clause:
     words: tuple[Word, ...]
     plain: str
@@ -57,6 +49,10 @@ class Clause:
         return terms_of(self.words)
 
     @cached_property
+    def figures(self) -> list[Figure]:
+        return list(figures_of(self.words)) if "T" in self.shape or _NUMERAL.search(self.plain) else []
+
+    @cached_property
     def things(self) -> frozenset[str]:
         """Its terms, but for the character pairs that take in its verb."""
         verb = "" if self.verb.isascii() else self.verb
@@ -65,8 +61,11 @@ class Clause:
     @cached_property
     def lead(self) -> int | None:
         """Where the predicate starts: at its verb, or at the 把, preposition or adverb before that."""
-        last_verb = self.shape.rfind("V")
-        weights = {i: self._weight(i) for i, tag in enumerate(self.shape[: last_verb + 1]) if tag in "VBGa"}
+        last_verb = self.shape.replace("KV", "Kx").rfind("V")
+        # What stands before the subject is its topic, whatever verbs it holds: 值班表小王排一下.
+        subject = re.match("[^NIYB]+([NIY])[TDSM]*(?:L?V|L$)", self.shape)
+        first = subject.start(1) if subject and not self.is_object(subject.start(1)) else 0
+        weights = {i: self._weight(i) for i in range(first, last_verb + 1) if self.shape[i] in "VBGa"}
         best = max(weights, key=lambda i: weights[i], default=None)
         return best if best is not None and weights[best] > 0 else None
 
@@ -83,6 +82,8 @@ class Clause:
         weight += (self.shape[i - 1 : i] == "D") + 2 * (weight == 4 and self.words[i].plain in verbs.CAUSING)
         if tag != "V":
             return weight + 2 if weight or tag != "G" else 1
+        if not weight and re.search("L[xg]+$" if len(self.words[i].plain) == 1 else "[TL]", self.shape[:i]) and after:
+            return 0.25  # 去银行交材料, 周五前在系统里完成申报
         if not weight and len(self.words[i].plain) == 1 and not after:  # the last character of a noun
             return 0
         return weight + (1.75 if after[:1] in ("C", "m", "E") else 1 if after[:1] in ("", "Z", "I", "N", "Y") else 0)
@@ -134,6 +135,11 @@ class Clause:
         return next((span for span in ahead if span.deadline), ahead[0] if ahead else None)
 
     @property
+    def reports_back(self) -> bool:
+        """Whether it only says that word will be given: 明天给我个说法."""
+        return self.verb in verbs.DELIVERING and any(self.plain.rstrip("就行即可吧").endswith(r) for r in verbs.REPORTS)
+
+    @property
     def errand(self) -> tuple[Word, ...]:
         """Where one goes to do it: the 去药房 of 你去药房换一下."""
         found = re.search("L[xg]{2,8}$", self.front) if self.lead is not None else None
@@ -167,7 +173,7 @@ class Clause:
         """Whether it looks ahead. 了 then marks no completion: 明天把它改了, 改完了告诉我."""
         ahead = self.deadline is not None and (self.deadline.day > self.day or self.deadline.deadline)
         before = self.shape[: self.shape.rfind("E")] if "E" in self.shape else self.front
-        if "H" in before or re.search("^[^PQSYBL]*TVE[xm]", self.shape):
+        if "H" in before or cues.WORKING.search(self.plain) or re.search("^[^PQSYBL]*TVE[xm]", self.shape):
             return False
         then = re.search(
             r"[完好到]了?(?:就|再|后|之后|以后|的话|告诉|跟我|和我|叫我|喊我|通知|说一|发我|给我|记得)", self.plain
@@ -191,13 +197,17 @@ class Clause:
             or bool(re.search("完毕|过$|是.+的$", self.plain))
         )
 
+    def after(self, word: Word) -> "Clause":
+        """The rest of the clause."""
+        return replace(self, words=self.words[self.words.index(word) + 1 :])
+
     def is_object(self, i: int) -> bool:
         """Whether the name or pronoun at `i` is on the receiving end, as in 发我 or 跟老王."""
         before = self.words[i - 1] if i else None
         if before is None or before.tag not in "GVB":
             return False
-        acting = re.match("[TLS]", self.shape[i + 1 : i + 2]) and before.tag == "V" and len(before.plain) > 1
-        return not acting or before.plain in verbs.DELIVERING
+        acting = before.tag == "V" and re.match("D?[TLSY]|V$", self.shape[i + 1 :])
+        return not acting or before.plain in _ADDRESSING
 
     @property
     def under_way(self) -> bool:

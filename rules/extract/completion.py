@@ -4,13 +4,19 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
+from rules.extract import talk
 from rules.extract.clauses import Clause
+from rules.extract.figures import DAY, HOUR
+from rules.extract.lines import Line
 from rules.extract.listener import Listener
+from rules.extract.nouns import nouns_of
 from rules.extract.todos import for_everybody
 from rules.extract.words import cues, verbs
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
+from rules.tokens import tokens
 
+_AT_ONCE = timedelta(minutes=15)
 _ANY_WORK = (
     verbs.GENERAL
     | verbs.DELIVERING
@@ -21,61 +27,71 @@ _ANY_WORK = (
 
 class Completion(Listener):
     def completion(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        if clause.asks or clause.prospective or re.search("X", clause.shape[: clause.shape.find("E") + 1 or None]):
-            return False
-        if not (cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H(?!VC$)", clause.shape))):
-            return False
-        if later and cues.THEN.match(later[0].plain) and not later[0].past and "H" not in clause.shape:
+        if not _reports_an_end(clause, later):
             return False
         item = self._finished(clause, near)
         if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
             return False
-        others = [c for c in (*near, *later) if self._about(c, (), focus=False) in (None, item)]
-        if any(cues.UNFINISHED.search(c.plain) for c in (clause, *others)) or clause.under_way:
+        if len(item.steps) == 1 and self.line.time - item.touched <= _AT_ONCE and talk.is_acknowledgement(clause.plain):
+            return False  # 妥了 accepts the task
+        if self._is_partial(clause, (*near, *later), item):
             self.book.record(item, Action.NOTED, self.line)
             return True
         if self.line.joking and item.owner != self.line.author:
             return False
-        if for_everybody(item, self.book) and not re.search("都|全|齐", clause.plain):
+        if for_everybody(item, self.book) and not re.search("[都全齐均]", clause.plain):
             return False
-        hedged = any(cues.HEARSAY.search(c.plain) for c in (*near, clause))
-        if item.owner != self.line.author and not hedged and _in_person(clause, near, item):
+        self._close(item, in_person=_in_person(clause, near, item), said=(*near, clause))
+        return True
+
+    def _close(self, item: Item, in_person: bool, said: Sequence[Clause]) -> None:
+        hedged = any(cues.HEARSAY.search(clause.plain) for clause in said)
+        if item.owner != self.line.author and in_person and not (hedged or for_everybody(item, self.book)):
             self.book.record(item, Action.REASSIGNED, self.line, owner=self.line.author)
         self.book.record(item, Action.DONE, self.line, doubtful=hedged)
-        return True
+
+    def _is_partial(self, clause: Clause, around: Sequence[Clause], item: Item) -> bool:
+        """Whether something of the task is left. Once it is named whole, what is left of other things is no matter."""
+        own = self.book.parser.terms(item.text)
+        whole = bool(clause.things) and set("".join(own)) <= set(clause.plain)
+        others = [c for c in around if self._about(c, (), focus=False) in (None, item)]
+        others = [c for c in others if not (whole and len(c.things) > 0 and c.shape[0] == "x" and not c.terms & own)]
+        return clause.under_way or any(cues.UNFINISHED.search(c.plain) for c in (clause, *others))
 
     def _finished(self, clause: Clause, near: Sequence[Clause]) -> Item | None:
         """The todo that a report of finished work is about. Others than its owner must name it more fully."""
         things = clause.things
-        plainly = cues.FINISHED.search(clause.plain) is not None or "VCE" in clause.shape
-        borrowed = frozenset().union(*(c.terms for c in near)) if len(things) <= 1 else frozenset()
-        for match in self._matches(clause.terms | borrowed):
-            item = match.item
-            repeats = _repeats_verb(clause, item)
-            if item.owner == self.line.author:
-                fits = plainly or clause.verb in _ANY_WORK
-                other_work = clause.verb in verbs.SPECIFIC - _ANY_WORK and len(clause.verb) > 1
-                if match.shared >= (0.5 if repeats else 3 if not fits else 2 if other_work or len(things) > 5 else 1):
-                    return item
-            elif match.shared >= (1 if repeats and len(things) < 4 else 2) and (
-                repeats or plainly or "收到" in clause.plain
-            ):
-                return item
-        return self._finished_unnamed(clause, bare=not borrowed and _is_bare(clause))
+        plainly = cues.FINISHED.search(clause.plain) is not None or re.search("VCE|H.?.?VC?", clause.shape) is not None
+        plainly = plainly or _arrived(clause)
+        borrowed = [c for c in near if c.terms] if len(things) <= 1 else []
+        for match in self._matches([clause, *borrowed]):
+            repeats = _repeats_verb(clause, match.item)
+            if match.item.owner == self.line.author:
+                least = 0.5 if repeats else _least_shared(clause, self.book.parser.terms(match.item.text), plainly)
+            elif repeats or plainly or "收到" in clause.plain:
+                least = 1 if repeats and len(things) < 4 else 2
+            else:
+                continue
+            if match.shared >= least:
+                return match.item
+        return self._finished_unnamed(clause, near, plainly, bare=not borrowed and _is_bare(clause))
 
-    def _finished_unnamed(self, clause: Clause, bare: bool) -> Item | None:
-        """The speaker's own todo, told by its verb alone (寄了), or by the talk (搞定)."""
+    def _finished_unnamed(self, clause: Clause, near: Sequence[Clause], plainly: bool, bare: bool) -> Item | None:
+        """The speaker's own todo, told by a short form of its name (货发了), its verb (寄了), or the talk (搞定)."""
         mine = self.book.owned(self.line.author, self.line.time)
         focus = [item for item in self.focus if item.owner == self.line.author and item.status is Status.OPEN]
         mine += [item for item in focus if item not in mine]  # a reply reaches a dormant todo too
+        just_done = any(item.status is Status.DONE for item in (*self.focus, *self.book.citing(self.line, Kind.TODO)))
+        if not mine or (just_done and not focus):
+            return None
+        nouns = nouns_of(said.words for said in (*near[-1:], clause))
+        mine = [item for item in mine if not self.book.is_other(item, nouns)]
         same_verb = [item for item in mine if _repeats_verb(clause, item)]
-        if (
-            any(item.status is Status.DONE for item in (*self.focus, *self.book.citing(self.line, Kind.TODO)))
-            and not focus
-        ):
-            return None  # more words on what was just finished
+        if alike := [item for item in (mine if plainly else same_verb) if _is_short_for(clause, item)]:
+            return max(alike, key=lambda item: (item in same_verb, item.steps[-1].time))
         if len(clause.things) > 1 or (clause.things and "VC" not in clause.shape):
-            return next((item for item in same_verb if item in focus), None)
+            rest = re.search("[也都全].[完好齐]", clause.plain) and len(same_verb) == 1
+            return next((item for item in same_verb if item in focus or rest), None)
         if same_verb:
             return max(same_verb, key=lambda item: (item in focus, item.steps[-1].time))
         if bare and (len(focus) == 1 or (len(mine) == 1 and len(self.line.terms) <= 3 and not self._answers_other())):
@@ -88,21 +104,62 @@ class Completion(Listener):
         return bool(self.book.parent(self.line) or (earlier and earlier[0].author != self.line.author))
 
     def hear_delivery(self) -> None:
-        """The owner sends the thing itself, as a file or a link."""
+        """The owner sends the thing itself: a file, a link, or the figure that was wanted."""
         line = self.line
-        if not (line.file or line.link or line.has(cues.PRESENTING)) or self.book.citing(line, Kind.TODO) or line.asks:
+        sending = line.file or line.link or line.has(cues.PRESENTING)
+        if not (sending or line.figures) or self.book.citing(line, Kind.TODO) or line.asks:
             return
         just_said = [old for old in self.book.before(line, 1, timedelta(minutes=5)) if old.author == line.author]
-        if any(said.has(cues.UNFINISHED) for said in (line, *just_said)) or any(
-            c.prospective for c in line.clauses if not line.file
-        ):
+        if any(said.has(cues.UNFINISHED) for said in (line, *just_said)):
             return
-        mine = [m.item for m in self._matches(line.terms) if m.item.owner == line.author and m.shared >= 1]
-        if not mine and (line.file or line.link) and (self.book.parent(line) or not line.terms):
-            mine = [item for item in self.focus if item.owner == line.author and item.status is Status.OPEN]
+        if not line.file and any(clause.prospective for clause in line.clauses):
+            return
+        mine = [m.item for m in self._matches(line.clauses) if m.item.owner == line.author and m.shared >= 1]
+        if not sending:
+            mine = [item for item in mine if _wants_a_figure(item, line)]
+        elif not mine and (line.file or line.link):
+            talked_of = self.focus if self.book.parent(line) or not line.terms else []
+            mine = self._named_by_address() or talked_of or self._falling_due()
+            mine = [item for item in mine if item.owner == line.author and item.status is Status.OPEN]
         draft = cues.DRAFT.search(line.plain)
         if mine and not (draft and draft.group() not in mine[0].text):
             self.book.record(mine[0], Action.DONE, line)
+
+    def _named_by_address(self) -> list[Item]:
+        words = {word for link in self.line.links for word in tokens(link.split("/", 3)[-1]) if len(word) > 2}
+        return [match.item for match in self.book.search(Kind.TODO, words, self.line.time) if match.shared >= 1]
+
+    def _falling_due(self) -> list[Item]:
+        """The sender's one todo that is about due, if a link comes unasked and without a word."""
+        line = self.line
+        if line.terms or self._answers_other():
+            return []
+        soon = line.time + timedelta(days=2)
+        due = [item for item in self.book.owned(line.author, line.time) if item.overdue(soon)]
+        return due if len(due) == 1 else []
+
+    def hear_account(self) -> None:
+        """Asked whether a todo is done, somebody tells of what has happened, and of nothing left to do."""
+        line, book = self.line, self.book
+        if book.citing(line, Kind.TODO, Action.DONE, Action.DUE_MOVED) or line.asks or line.joking:
+            return
+        item = self._asked_after()
+        told = [c for c in line.clauses if c.past and (c.verb not in verbs.PREPARING or c.shape.count("V") > 1)]
+        if item is None or not told or line.has(cues.UNFINISHED, cues.TROUBLE):
+            return
+        if item.owner == line.author:
+            if not (line.has(cues.NEGATING) or any(clause.prospective for clause in line.clauses)):
+                self._close(item, in_person=False, said=line.clauses)
+        elif any((_repeats_verb(c, item) or c.verb in _ANY_WORK or "I" in c.front) and not c.negated for c in told):
+            self._close(item, in_person=any(word.tag == "I" for word in line.words), said=line.clauses)
+
+    def _asked_after(self) -> Item | None:
+        """The open todo of which somebody has just asked whether it is done."""
+        for old in self.book.answered_by(self.line, 2, timedelta(hours=1)):
+            nudged = self.book.citing(old, Kind.TODO, Action.NOTED) if old.has(cues.WHETHER_DONE) else []
+            if len(nudged) == 1 and nudged[0].status is Status.OPEN and old.author != self.line.author:
+                return nudged[0]
+        return None
 
     def relapse(self, clause: Clause, near: Sequence[Clause], _: Sequence[Clause]) -> bool:
         if not cues.RELAPSE.search(clause.plain) or clause.asks:
@@ -111,7 +168,7 @@ class Completion(Listener):
         best = self.book.search(Kind.TODO, terms, self.line.time)[:1]
         done = [
             m.item
-            for m in self._matches(terms, Status.DONE)
+            for m in self._matches([clause, *near], Status.DONE)
             if m.shared >= (1 if m.item in self.focus else 1.5) and m.score >= best[0].score
         ]
         if not done and len(terms) <= 2:
@@ -120,6 +177,55 @@ class Completion(Listener):
             return False
         self.book.record(done[0], Action.REOPENED, self.line, doubtful=self.line.has(cues.HEARSAY))
         return True
+
+
+def _reports_an_end(clause: Clause, later: Sequence[Clause]) -> bool:
+    if clause.asks or _looks_ahead(clause) or "X" in clause.shape[: clause.shape.find("E") + 1 or None]:
+        return False
+    if re.search("cE$|gVC{0,2}E$", clause.shape) and not cues.FINISHED.search(clause.plain):
+        return False  # a mishap, or something that others did
+    if later and cues.THEN.match(later[0].plain) and not later[0].past and "H" not in clause.shape:
+        return False
+    if cues.FINISHED.search(clause.plain) or (clause.past and re.search("V.*E|H(?!VC$)|xT?VK$", clause.shape)):
+        return True
+    found = re.match("[xVgK]+D?VC(?![VIN])", clause.shape)  # the terse leave out 了: 纹波测完, 样品到
+    return _arrived(clause) or (found is not None and clause.words[found.end() - 1].plain in ("完", "好", "齐", "出"))
+
+
+def _arrived(clause: Clause) -> bool:
+    return len(clause.plain) > 2 and clause.plain.endswith("到") and not clause.shape.strip("x")
+
+
+def _looks_ahead(clause: Clause) -> bool:
+    """A time after the verb's result, as in 约好周五, is what was arranged and no deadline."""
+    return clause.prospective and not re.match("[xVK]+VCT", clause.shape)
+
+
+def _least_shared(clause: Clause, task: frozenset[str], plainly: bool) -> float:
+    """How many terms an owner's report must share with a task whose verb it does not use."""
+    said = [word.plain for word in clause.words if word.tag == "V"]
+    if plainly and not cues.TROUBLE.search(clause.plain):
+        return 1
+    if not said or said[-1] in verbs.PREPARING | verbs.NOT_WORK or cues.TROUBLE.search(clause.plain):
+        return 4
+    if task <= clause.terms:
+        return 1
+    if said[-1] in _ANY_WORK and len(clause.things) <= 2:
+        return 1
+    return max(2, 0.4 * len(task))
+
+
+def _is_short_for(clause: Clause, item: Item) -> bool:
+    """Whether the clause names a task's object by some of its characters, as 标书 does 投标文件."""
+    named = {char for word in clause.words if word.tag == "x" for char in word.plain if "一" < char <= "鿿"}
+    share = 0.5 if not clause.verb or clause.verb in _ANY_WORK or _repeats_verb(clause, item) else 1
+    return bool(named) and len(named & set(plain(item.text))) >= share * len(named)
+
+
+def _wants_a_figure(item: Item, line: Line) -> bool:
+    counted = any(figure.unit not in (DAY, HOUR) for figure in line.figures)
+    verb = item.text[:2] if item.text[:2] in verbs.SPECIFIC | verbs.MEASURING else item.text[:1]
+    return counted and line.time - item.created.time > _AT_ONCE and verb in verbs.MEASURING
 
 
 def _is_bare(clause: Clause) -> bool:
@@ -132,7 +238,8 @@ def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
     """Whether the speaker says that they did the work themselves."""
     stepping_in = cues.STEPPING_IN.search(clause.plain)
     speaker = any("I" in said.front for said in (*near[-1:], clause))
-    return speaker and bool(stepping_in or _repeats_verb(clause, item))
+    finishing = any(re.fullmatch("I.*VC", said.shape) for said in near[-1:])
+    return speaker and bool(stepping_in or finishing or _repeats_verb(clause, item))
 
 
 def _repeats_verb(clause: Clause, item: Item) -> bool:

@@ -4,47 +4,63 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from rules.extract import phrases, wording
+from rules.extract import proposals, wording
 from rules.extract.book import Book
-from rules.extract.clauses import Clause, differ
+from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.words import chatter, cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.times import find_times
 
-_FRAME = re.compile(
-    r"^(?:那就?|就)?(?:好|行|可以|同意|对了|另外|没事|改|拍了|拍板了?|定了|定死了|说定了|这[么样][定办]?了?|[定立]个规矩|结论|我批了"
-    r"|各位|大家|注意|通知|听.{1,3}的|已确认|按这个(?:执行|来|办))?$"
-)
-"""A clause that only says that something is being decided."""
+_FIRM = 2
+"""The signs that make a decision. Saying so in as many words gives both."""
 _POINTING = re.compile("^(?:那|行，)?就?[按用照选定]?[这那][个样么一]|，就[按用照]这.{0,3}$")
 _SPEAKER = re.compile("(?<!自)我(?![们校司方院厂店行局国市区部])")
-_NOT_DECIDED = (cues.PROPOSING, cues.HEARSAY, cues.REPORTED, cues.UNDECIDED)
+_NOT_DECIDED = (cues.PROPOSING, cues.HEARSAY, cues.UNDECIDED, cues.PARTING)
+_WEAK = (cues.SETTLING, cues.CONFERRING, cues.TALLYING)
 _PERSONAL = re.compile("I(?!K)")
 
 
 def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
-    leisure = line.idle and line.has(chatter.LEISURE)
-    unsettled = line.has(cues.SUPPOSING) or any(clause.asks for clause in line.clauses[-1:])
-    if leisure or unsettled or line.joking or line.file or line.has(chatter.FORWARDED):
+    leisure = line.idle and line.has(chatter.LEISURE) and not (book.leads(line.author, line.time) and line.figures)
+    if leisure or line.joking or line.file or line.has(chatter.FORWARDED) or not line.clauses or line.clauses[-1].asks:
         return
-    stated = [clause for clause in line.clauses if not clause.asks]
-    core = [clause for clause in stated if _decides(clause, clause in spent, line, book)]
-    proposal = _approved(line, book)
-    if not core and not proposal:
-        return
-    sentences = {clause.sentence for clause in core or stated}
-    clauses = _gist([c for c in stated if c.sentence in sentences and (c in core or c not in spent)], core)
-    text = _SPEAKER.sub(lambda _: book.roster.name(line.author) or "我", wording.said(line, clauses))
+    stated = [clause for clause in line.clauses[:30] if not clause.asks]
+    proposal = proposals.proposal_before(line, book)
+    core = _core(stated, spent, proposal is not None, line, book)
+    if proposal and len(letter := proposals.pick(line, proposal)) == 1 and proposals.is_verdict(line, proposal, book):
+        _record(
+            _under_subject(proposals.option(letter, proposal), proposal, book), proposal.terms, line, proposal, book
+        )
+    elif core or (proposal and proposals.is_verdict(line, proposal, book)):
+        sentences = {clause.sentence for clause in core or stated}
+        clauses = [c for c in stated if c.sentence in sentences and (c in core or c not in spent)]
+        _word_and_record(_gist(clauses, core), proposal, line, book)
+
+
+def _core(stated: Sequence[Clause], spent: set[Clause], asked: bool, line: Line, book: Book) -> list[Clause]:
+    """The clauses that settle something. Weak signs are backed by a speaker who has a say, and by being `asked`."""
+    signs = {clause: count for clause in stated if (count := _signs(clause, clause in spent, line, book))}
+    if not signs or _FIRM in signs.values():
+        return list(signs)
+    incidental = line.has(cues.NOTICE) or (proposals.amid_work(line, book) and not asked)
+    return list(signs) if len(signs) + book.leads(line.author, line.time) + asked >= _FIRM and not incidental else []
+
+
+def _word_and_record(clauses: Sequence[Clause], proposal: Line | None, line: Line, book: Book) -> None:
+    """Records a decision in the speaker's words, filled in from what they answer."""
+    text = _in_third_person(wording.said(line, clauses), line, book)
     terms = frozenset().union(*(clause.terms for clause in clauses))
-    if not terms or (len(terms) < 4 and _POINTING.search(text)):
-        if source := proposal or _background(line, book):
-            whole = source is proposal or source.author == line.author
-            _record(_with_source(text, source, whole), terms | source.terms, line, source, book)
-    elif proposal and not terms & proposal.terms:
-        _record(_with_source(text, proposal, whole=False), terms, line, proposal, book)
-    else:
-        _record(text, terms, line, proposal, book)
+    pointing = not terms or (len(terms) < 4 and _POINTING.search(text))
+    source = proposal or (_background(line, book) if len(terms) < 4 else None)
+    if source and pointing and (source is proposal or source.author == line.author or not text):
+        addition = "" if not terms and line.figures <= source.figures else text
+        whole = "，".join(filter(None, (_in_third_person(proposals.as_settled(source), source, book), addition)))
+        _record(whole, terms | source.terms, line, source, book)
+    elif source and (pointing or proposal or source.asks):
+        _record(_under_subject(text, source, book), terms or source.terms, line, source, book)
+    elif not pointing:
+        _record(text, terms, line, None, book)
 
 
 def _record(text: str, terms: frozenset[str], line: Line, source: Line | None, book: Book) -> None:
@@ -54,36 +70,46 @@ def _record(text: str, terms: frozenset[str], line: Line, source: Line | None, b
     elif terms and text:
         if earlier:
             book.record(earlier, Action.OVERTURNED, line)
-        book.create(Kind.DECISION, re.sub("^那?就(?=[定用按走选])", "", text), line, [source.seq] if source else [])
+        text = re.sub("(?:^|(?<=[：，]))那?就(?=[定用按走选先])", "", text)
+        book.create(Kind.DECISION, text, line, [source.seq] if source else [])
 
 
-def _decides(clause: Clause, spent: bool, line: Line, book: Book) -> bool:
+def _signs(clause: Clause, spent: bool, line: Line, book: Book) -> int:
+    """How firmly a clause settles something. One sign needs a second, such as who says it or what it answers."""
     text = clause.plain
-    if "O" in clause.front or any(cue.search(text) for cue in _NOT_DECIDED):
-        return False
+    if "O" in clause.front or cues.OUTSIDER.match(text) or any(cue.search(text) for cue in _NOT_DECIDED):
+        return 0
+    supposed = any(cues.SUPPOSING.search(c.plain) for c in (*line.before(clause), clause))
+    if (supposed and not line.has(cues.POLICY)) or (cues.REPORTED.search(text) and not cues.CONFERRING.search(text)):
+        return 0
     if cues.DECIDING.search(text):
         detail = re.search("就[按用走选以]", text) and book.citing(line, Kind.TODO)  # of how a task is to be done
-        return (not spent or "决定" in text) and not detail
-    if cues.CALLING_OFF.search(text) and (_earlier(clause.terms, line, book) or _rules_on_question(clause, line, book)):
-        return True
-    if re.search("取消|暂停|叫停", text) and len(clause.terms) > 3 and not clause.negated and "B" not in clause.shape:
-        return True
+        return _FIRM * ((not spent or "决定" in text) and not detail)
+    if signs := _drops_a_plan(clause, spent, line, book):
+        return signs
     if spent or _PERSONAL.search(clause.front) or _about_todo(clause, line, book):
-        return False
+        return 0
     if cues.POLICY.search(text) and not text.endswith("的"):
-        return len(line.terms) > 2 and "E" not in clause.shape
+        return _FIRM * (len(line.terms) + len(line.figures) > 1 and "E" not in clause.shape)
+    if line.clauses[0].shape.startswith("N") or "Y" in clause.front or "H" in clause.shape:
+        return 0  # to one person, it is an instruction
     if cues.CHANGING.search(text):
-        told = line.clauses[0].shape.startswith("N")  # to one person, it is an instruction
-        return not told and "H" not in clause.shape and not text.endswith("了") and "M" not in clause.front
-    return bool(clause.terms and re.match("R?[xVg]+D*X", clause.shape) and re.search("不再?[做搞办投].?了$", text))
+        return _FIRM * (not text.endswith("了") and "M" not in clause.front)
+    urging = "必须" in text and clause.times
+    substantial = len(line.terms) > (not line.figures)
+    return int(substantial and not urging and any(cue.search(text) for cue in _WEAK))
 
 
-def _rules_on_question(clause: Clause, line: Line, book: Book) -> bool:
-    """Whether 不做了 answers a 要不要 that was just asked."""
-    earlier = book.answered_by(line, 2, timedelta(hours=2))
-    return any(
-        old.has(cues.PROPOSING) and len(old.terms & clause.terms) > 1 and old.author != line.author for old in earlier
-    )
+def _drops_a_plan(clause: Clause, spent: bool, line: Line, book: Book) -> int:
+    """The signs that a clause calls off what was decided or planned, or puts something else in its place."""
+    text = clause.plain
+    if cues.CALLING_OFF.search(text) and not cues.EXCUSING.search(text) and _earlier(clause.terms, line, book):
+        return _FIRM
+    if cues.REPLACING.search(text) and line.has(cues.CALLING_OFF) and not (spent or re.search("[NIY]", clause.front)):
+        return _FIRM
+    if re.search("取消|暂停|叫停", text) and len(clause.terms) > 3 and not clause.negated and "B" not in clause.shape:
+        return _FIRM - ("被" in text)
+    return 0
 
 
 def _about_todo(clause: Clause, line: Line, book: Book) -> bool:
@@ -91,31 +117,18 @@ def _about_todo(clause: Clause, line: Line, book: Book) -> bool:
     return any(not clause.terms or clause.terms & book.parser.terms(item.text) for item in book.citing(line, Kind.TODO))
 
 
-def _approved(line: Line, book: Book) -> Line | None:
-    """The proposal that this line grants or turns down. A mere 好 may only be politeness."""
-    endorsing = cues.ENDORSING.match(line.bare)
-    if not (endorsing or line.agrees or cues.DENYING.match(line.bare)) or book.citing(line, Kind.TODO):
-        return None
-    for old in book.answered_by(line, 1, timedelta(hours=1)):
-        known = book.citing(old, Kind.TODO) or book.citing(old, Kind.DECISION)
-        proposing = old.has(cues.PROPOSING) or old.has(cues.POLICY)
-        ruling = "就" in line.plain or (line.terms & old.terms and re.search("先|一律|以后|改", line.plain))
-        if old.author != line.author and proposing and (endorsing or ruling) and not (known or old.idle or old.joking):
-            return old
-    return None
-
-
 def _gist(clauses: Sequence[Clause], core: Sequence[Clause]) -> list[Clause]:
     """The clauses that say what was decided, without the reasons that lead up to it."""
     first = next((i for i, clause in enumerate(clauses) if clause in core), 0)
-    rest = [clause for clause in clauses[first:] if not _FRAME.match(clause.plain)]
-    lead_up = [c for c in clauses[:first] if c.terms and not _FRAME.match(c.plain) and not _PERSONAL.search(c.front)]
-    if (
-        rest
-        and len(rest[0].terms) > 1
-        and (rest[0] is not clauses[first] or re.match("[JRD]*[xg][xVg]", rest[0].shape))
-    ):
-        return rest
+    rest = [clause for clause in clauses[first:] if not cues.FRAMING.fullmatch(clause.plain)]
+    lead_up = [
+        c
+        for c in clauses[:first]
+        if (c.terms or c.figures) and not cues.FRAMING.fullmatch(c.plain) and not _PERSONAL.search(c.front)
+    ]
+    own_subject = rest and (rest[0] is not clauses[first] or re.match("[JRDT]*[xg][xVg]", rest[0].shape))
+    if own_subject and len(rest[0].terms) > 1:
+        return [c for c in lead_up[-1:] if c.is_noun_phrase or ("T" in c.shape[:2] and len(c.terms) < 2)] + rest
     about = [clause for clause in lead_up if re.match("关于|至于", clause.plain)]
     return (about or lead_up[-2:]) + rest
 
@@ -127,21 +140,21 @@ def _background(line: Line, book: Book) -> Line | None:
     return None if any(book.citing(source, kind) for kind in (Kind.DECISION, Kind.TODO)) else source
 
 
-def _with_source(text: str, source: Line, whole: bool) -> str:
-    if whole or not text:
-        proposal = re.sub(
-            "我?(?:建议|提议|觉得|想)|要不要|要不|能不能|能否|可否|，?(?:可以吗|行吗|行不行|怎么样|吗)",
-            "",
-            wording.said(source),
-        )
-        return "，".join(filter(None, (proposal, text)))
-    thing = phrases.thing_in(source, source.clauses)
-    return f"{thing}：{text}" if thing else text
+def _in_third_person(text: str, line: Line, book: Book) -> str:
+    return _SPEAKER.sub(lambda _: book.roster.name(line.author) or "我", text)
+
+
+def _under_subject(text: str, source: Line, book: Book) -> str:
+    """A short decision after the subject of what it answers, unless it names that itself."""
+    terms, subject = book.parser.terms(text), proposals.subject(source)
+    return (
+        f"{subject}：{text}" if text and subject and len(terms) < 6 and not book.parser.terms(subject) & terms else text
+    )
 
 
 def _earlier(terms: frozenset[str], line: Line, book: Book) -> Item | None:
     """The standing decision on the same subject. A new date replaces a decision that has a date."""
-    changing = line.has(cues.CHANGING) or line.has(cues.CALLING_OFF)
+    changing = line.has(cues.CHANGING, cues.CALLING_OFF)
     revoking = line.has(cues.REVOKING) or (line.has(cues.CHANGING) and line.has(cues.CALLING_OFF))
     dated = any(clause.times for clause in line.clauses)
     rivals = []
@@ -149,7 +162,8 @@ def _earlier(terms: frozenset[str], line: Line, book: Book) -> Item | None:
         own = book.parser.terms(match.item.text)
         common = len(own & terms)
         enough = 1 if revoking else 2 if changing else max(2, 0.6 * min(len(own), len(terms)))
-        if match.item.status is Status.OPEN and common >= enough and not differ(own, terms):
+        same = common >= enough and (revoking or not book.is_other(match.item, line.nouns))
+        if same and match.item.status is Status.OPEN:
             rivals.append((common + 0.5 * (dated == bool(find_times(match.item.text, line.time))), match.item))
     return max(rivals, key=lambda rival: rival[0])[1] if rivals else None
 

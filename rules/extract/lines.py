@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 
 from rules.extract import talk
 from rules.extract.clauses import Clause, terms_of
+from rules.extract.figures import Figure
+from rules.extract.nouns import Nouns, nouns_of
 from rules.extract.tagging import Word, name_word, shape_of, tag_words, term_word
 from rules.extract.words import chatter
 from rules.members import Roster
@@ -28,7 +30,7 @@ _LIST_MARK = re.compile(
 _FILE = re.compile(r"\[(?:文件|file)\] ?(.*)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     message: Message
     plain: str
@@ -62,10 +64,21 @@ class Line:
         return frozenset().union(*(clause.terms for clause in self.clauses))
 
     @cached_property
+    def figures(self) -> frozenset[Figure]:
+        return frozenset(figure for clause in self.clauses[:12] for figure in clause.figures)
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        return nouns_of(clause.words for clause in self.clauses)
+
+    @cached_property
     def facts(self) -> frozenset[str]:
         """Its terms and its links."""
-        links = talk.LINK.findall(plain(self.message.text))
-        return self.terms | {link.split("//")[-1].rstrip("/") + "/" for link in links}
+        return self.terms | {link.split("//")[-1].rstrip("/") + "/" for link in self.links}
+
+    @property
+    def links(self) -> list[str]:
+        return talk.LINK.findall(plain(self.message.text))
 
     @cached_property
     def named(self) -> frozenset[int]:
@@ -87,6 +100,10 @@ class Line:
         return talk.opens_with_yes(self.bare) or (not self.bare and talk.is_acknowledgement(self.message.text))
 
     @cached_property
+    def private(self) -> bool:
+        return self.has(chatter.PRIVATE) and not self.businesslike
+
+    @cached_property
     def idle(self) -> bool:
         return not self.jargon and talk.is_small_talk(self.message.text)
 
@@ -98,13 +115,21 @@ class Line:
     def businesslike(self) -> bool:
         return self.jargon or talk.is_businesslike(self.plain)
 
+    @property
+    def punctuated(self) -> str:
+        """The text as typed, without the @names that open it, and with commas for the spaces that stand for them."""
+        text = re.sub(r"^(?:[@＠]\S{1,20} )+", "", " ".join(self.message.text.split()))
+        loose = not (_spaces_out_latin(self.plain) or self.link or self.file)
+        return re.sub(r"(?<=[一-鿿]) (?=\w)|(?<=\w) (?=[一-鿿])" if loose else "(?<=[一-鿿]) (?=[一-鿿])", "，", text)
+
     def before(self, clause: Clause) -> tuple[Clause, ...]:
         """The clause before this one, or none."""
         at = bisect_left(self.clauses, clause.words[0].start, key=lambda other: other.words[0].start)
         return self.clauses[max(0, at - 1) : at]
 
-    def has(self, cue: re.Pattern[str]) -> bool:
-        return cue.search(self.plain) is not None
+    def has(self, *cues: re.Pattern[str]) -> bool:
+        """Whether it holds any of the cues."""
+        return any(cue.search(self.plain) for cue in cues)
 
     def spell(self, words: Sequence[Word]) -> str:
         """The words as the speaker typed them."""
@@ -121,7 +146,8 @@ class Parser:
 
     def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
         self._roster = roster
-        self.terms = lru_cache(maxsize=1024)(self._terms)
+        self.terms = lru_cache(maxsize=1024)(lambda wording: terms_of(self._words(wording)))
+        self.nouns = lru_cache(maxsize=1024)(lambda wording: nouns_of([self._words(wording)]))
         terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
         self._glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
 
@@ -143,12 +169,15 @@ class Parser:
             jargon=self._glossary.search(text) is not None,
         )
 
-    def _terms(self, text: str) -> frozenset[str]:
-        """The terms of an item's wording."""
+    def is_jargon(self, text: str) -> bool:
+        return self._glossary.fullmatch(plain(text)) is not None
+
+    def _words(self, text: str) -> list[Word]:
+        """The words of an item's wording."""
         text = plain(text)
         known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
         known |= {naming.start: name_word(text, naming) for naming in self._roster.find(text)}
-        return terms_of(tag_words(text, known))
+        return tag_words(text, known)
 
     def _known(self, message: Message, text: str) -> dict[int, Word]:
         known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
@@ -171,7 +200,7 @@ def _clauses(words: Sequence[Word], text: str, time: datetime, marks: set[int]) 
     run: list[Word] = []
     for i, word in enumerate([*words, Word("|", "\n", len(text), len(text))]):
         following = words[i + 1] if i + 1 < len(words) else None
-        if word.tag != "|" or (run and following and _joins(run[-1], word, following, spaced)):
+        if word.tag != "|" or (run and following and _joins(run, word, following, spaced)):
             if word.plain != " ":
                 run.append(word)
             continue
@@ -186,15 +215,20 @@ def _clauses(words: Sequence[Word], text: str, time: datetime, marks: set[int]) 
 
 
 def _spaces_out_latin(text: str) -> bool:
-    """Whether the writer sets all Latin words and numbers off with spaces. Most use a space as a comma."""
-    return not re.search(r"[\u4e00-\u9fff][a-z0-9]|[a-z0-9][\u4e00-\u9fff]", text)
+    """Whether the writer sets Latin words off with spaces. Most use a space as a comma, unless they type commas."""
+    latin = "a-z" if re.search("[,。;]", text) else "a-z0-9"
+    return not re.search(f"[一-鿿][{latin}]|[{latin}][一-鿿]", text)
 
 
-def _joins(before: Word, mark: Word, after: Word, spaced: bool) -> bool:
+def _joins(run: Sequence[Word], mark: Word, after: Word, spaced: bool) -> bool:
     """Whether a punctuation mark or space lies inside a clause."""
+    before = run[-1]
     if mark.plain == " ":
         latin = [before.plain[-1].isascii(), after.plain[0].isascii()]
-        return before.tag != "N" and after.tag not in "N|" and (all(latin) or (spaced and any(latin)))
+        if after.tag == "N" or before.tag == "N":  # a name is a call, unless the sentence leads up to it
+            leading = before if after.tag == "N" else run[max(0, len(run) - 2)]
+            return spaced and any(latin) and leading.tag in "GVP" and after.tag != "|" and after.plain[0] != "@"
+        return after.tag != "|" and (all(latin) or (spaced and any(latin)))
     if mark.plain in ",×*~-" and before.plain[-1].isdigit() and after.plain[0].isdigit():
         return mark.plain != "," or len(after.plain) == 3  # 18,500
     if mark.plain in "(-—–":

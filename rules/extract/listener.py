@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import islice
 
 from rules.extract.book import Book, Match
-from rules.extract.clauses import Clause, differ
+from rules.extract.clauses import Clause
 from rules.extract.lines import Line
+from rules.extract.nouns import nouns_of
 from rules.ledger import Item, Kind, Status
 
 
@@ -34,20 +36,20 @@ class Listener:
     def _involved(self, item: Item) -> bool:
         return self.line.author in (item.owner, item.created.by)
 
-    def _matches(self, terms: frozenset[str], status: Status = Status.OPEN) -> list[Match]:
-        """The todos that share terms, the speaker's own and those of people named first among equals."""
-        found = [
-            match
-            for match in self.book.search(Kind.TODO, terms, self.line.time)[:12]
-            if match.item.status is status and not differ(terms, self.book.parser.terms(match.item.text))
-        ]
-        people = {self.line.author, *self.line.named}
-        return sorted(found, key=lambda match: -match.score * (1.6 if match.item.owner in people else 1))
+    def _matches(self, said: Sequence[Clause], status: Status = Status.OPEN) -> list[Match]:
+        """The todos that share terms with clauses, the speaker's own and those of people named first among equals."""
+        terms = frozenset().union(*(clause.terms for clause in said))
+        found = [match for match in self.book.search(Kind.TODO, terms, self.line.time) if match.item.status is status]
+        if not found:
+            return []
+        nouns, people = nouns_of(clause.words for clause in said), {self.line.author, *self.line.named}
+        same = islice((match for match in found if not self.book.is_other(match.item, nouns)), 12)
+        return sorted(same, key=lambda match: -match.score * (1.6 if match.item.owner in people else 1))
 
     def _about(self, clause: Clause, near: Sequence[Clause], focus: bool = True) -> Item | None:
         """The open todo that a clause is about: by its own words, those just before, or the talk."""
         for said in (clause, *reversed(near)):
-            for match in self._matches(said.terms):
+            for match in self._matches([said]):
                 if match.shared >= 1 and (said.terms & self.book.parser.terms(match.item.text) or match.shared >= 1.5):
                     return match.item
         live = [item for item in self.focus if item.status is Status.OPEN]

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Postfix
 
 from rules.duplicates import same
 from rules.extract.book import Book
-from rules.extract.clauses import Clause, differ
+from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.words import cues, synonyms
 from rules.ledger import Kind
@@ -15,6 +15,7 @@ from rules.ledger import Kind
 _KINDRED = re.compile(
     r"(?<![a-z\d])[a-z](?![a-z])|\d+|[一二三四五六七八九十]+(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
 )
+_COUNTED = re.compile(r"[\d一两几]")
 
 
 def same_question(old: Line, line: Line, book: Book) -> bool:
@@ -23,7 +24,7 @@ def same_question(old: Line, line: Line, book: Book) -> bool:
     if not _want_the_same(old, line) or contrast(old, line):
         return False
     a, b = gist(old), gist(line)
-    common = {term for term in a & b if term not in synonyms.EVERYDAY and not term[0].isdigit()}
+    common = {term for term in a & b if term not in synonyms.EVERYDAY and not _COUNTED.match(term)}
     letters = [{char for term in terms for char in ([term] if term.isascii() else term)} for terms in (a, b)]
     share = len(letters[0] & letters[1]) / (min(map(len, letters)) or 1)
     if len(common) > 1 and share >= 0.5:
@@ -36,7 +37,7 @@ def _want_the_same(a: Line, b: Line) -> bool:
     if ours and theirs:
         return bool(ours & theirs)
     if (ours | theirs) & {"time", "amount", "person"}:
-        return not any(cues.ASKING_WHETHER.search(line.plain) and not wanted_by(line.plain) for line in (a, b))
+        return not any((line.has(cues.ASKING_WHETHER, cues.CHOOSING)) and not wanted_by(line.plain) for line in (a, b))
     return not (ours | theirs) & {"status", "reason"}
 
 
@@ -71,7 +72,7 @@ def core(line: Line, asking: Sequence[Clause]) -> Sequence[Clause]:
 def contrast(a: Line, b: Line) -> bool:
     """Whether two questions are about different things of a kind: A区 and B区, 北京仓 and 上海仓."""
     ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
-    if (ours and theirs and not ours & theirs) or differ(a.terms, b.terms):
+    if (ours and theirs and not ours & theirs) or a.nouns.differs(b.nouns):
         return True
     if _is_minimal_pair(*(re.sub(r"\W|请问|[吗呢啊呀]", "", line.bare) for line in (a, b))):
         return True

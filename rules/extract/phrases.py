@@ -7,19 +7,25 @@ from collections.abc import Iterator, Sequence
 from rules.extract.clauses import Clause, is_content
 from rules.extract.lines import Line
 from rules.extract.tagging import Word, shape_of
-from rules.extract.words import cues, verbs
+from rules.extract.words import cues, grammar, verbs
 
-_EDGE = "TIYAWOUPQMSDLJZRKEHcmX|"
+_EDGE = "TIYAWOUPQMSDLJZRKEHcmXG|"
 _CHAINED = {verb for verb in verbs.SPECIFIC if len(verb) > 1} | verbs.CAUSING
 _WANTING = ("要", "需要", "缺", "少", "差", "还要")
 _FIGURE = re.compile(r"[\d.,]+.{0,2}")
+_SHIFTING = ("少", "多", "差", "缺", "涨", "跌", "到", "来", "共", "剩", "占", "为", "达", "超")
 _WHEN = ("前", "后", "之前", "之后", "以后", "时", "时候")
 _NOUN_PHRASE = re.compile(
     r"(?:TK?)?[xg](?:[xVga|]|TK|R(?=[xV])|[MCc]?K(?=[xVg])|G(?=x))*|V[xVg](?:[xVga|]|[MCc]?K(?=[xVg]))*"
 )
 _QUANTITY = re.compile(
-    r"(?<![\d.])(?:\d{1,6}|[一两二三四五六七八九十百千几半]{1,6})多?(?:公斤|[个件台套箱吨米份张条版块片桶批题页])"
+    r"(?<![\d.第])(?:\d{1,6}|[一两二三四五六七八九十百千几半]{1,6})多?(?:公斤|[个件台套箱吨米份张条版块片桶批题页])"
 )
+_AMOUNT = re.compile(rf"{_QUANTITY.pattern}|(?<![\d.a-z])\d[\d.,]{{0,12}}(?:[万亿元%人项笔封单户家起]|$)")
+_HEADING = re.compile(
+    r"[NAJZR|]*(?:T(?!K))?((?:TK)?[xg](?:[xg]|[KR](?=[xg])|VK(?=x))*)(?=[cHXDMTSaI#]|V[ECm#]|VV?$|V[xg]*E)"
+)
+_LONGEST_HEADING = 12
 
 
 def subject_of(clause: Clause) -> list[Word]:
@@ -38,6 +44,7 @@ def subject_of(clause: Clause) -> list[Word]:
 
 def _without_predicate(clause: Clause, start: int, end: int) -> list[Word]:
     head, shape = clause.head, clause.shape
+    end = next((i for i in range(start + 2, end) if clause.words[i].plain in ("又", "才", "快")), end)
     if manner := next((i for i in range(start + 3, end) if clause.words[i].plain == "得"), None):
         end = manner - 1  # 改得很乱
     elif (
@@ -47,7 +54,11 @@ def _without_predicate(clause: Clause, start: int, end: int) -> list[Word]:
         and (end < len(shape) or shape[head + 1 : end])
     ):
         end = head
-    elif shape[end : end + 1] == "E" and len(clause.words[end - 1].plain) == 1:
+    elif (
+        re.match("E|X[VCx]E", shape[end:])
+        and shape[end - 1 : end + 2] != "xXV"
+        and len(clause.words[end - 1].plain) == 1
+    ):
         end -= 1  # the word before 了 is the predicate, though no list has it
     if clause.words[end - 1].plain in verbs.LIGHT | {"改", "要"}:
         end -= 1
@@ -59,12 +70,67 @@ def size(words: Sequence[Word]) -> int:
     return len(_QUANTITY.sub("", "".join(word.plain for word in words if is_content(word))))
 
 
+def title_of(line: Line, clause: Clause) -> str:
+    """The noun phrase that opens a clause, if it is clear where that ends. It can head a line of minutes."""
+    return line.spell(clause.words if clause.is_noun_phrase and len(clause.plain) <= 6 else heading_of(clause))
+
+
+def heading_of(clause: Clause) -> Sequence[Word]:
+    """The words of that noun phrase."""
+    found = _HEADING.match(_nominal_shape(clause))
+    if not found:
+        return ()
+    words = stripped(list(clause.words[found.start(1) : found.end(1)]), keep_first="T")
+    length = sum(1 if word.plain.isascii() else len(word.plain) for word in words)
+    return words if size(words) > 1 and length <= _LONGEST_HEADING else ()
+
+
+def _nominal_shape(clause: Clause) -> str:
+    """The clause's shape with x for the verbs that serve as nouns, and # for a quantity."""
+    text = "".join(word.plain for word in clause.words)
+    quantities = {match.start() for match in _AMOUNT.finditer(text)}
+    tags, at = [], 0
+    for i, word in enumerate(clause.words):
+        after = clause.shape[i + 1 : i + 2]
+        noun = word.tag == "V" and word.plain in _CHAINED - verbs.CAUSING and after not in ("E", "C", "m", "N", "I", "")
+        predicate = word.plain in _SHIFTING and (after == "E" or word.end - word.start + at in quantities)
+        predicate = predicate or word.plain in grammar.ADVERBS
+        tags.append("#" if at in quantities else "c" if predicate else "x" if noun else word.tag)
+        at += len(word.plain)
+    return "".join(tags)
+
+
 def thing_in(line: Line, clauses: Sequence[Clause]) -> str:
     """The likeliest thing that these clauses are about: the nearest, unless it is much the slightest."""
     if line.file:
         return re.sub(r"\.\w{2,5}$", "", line.file).replace("_", " ")
-    phrases = [words for clause in clauses if not cues.JUSTIFYING.match(clause.plain) and (words := subject_of(clause))]
+    told = [c for c in clauses if not cues.JUSTIFYING.match(c.plain) and c.verb != "等" and not _only_asks(c)]
+    if wanted := next(filter(None, map(wanted_in, reversed(told))), None):
+        return line.spell(wanted)
+    phrases = [words for clause in told if (words := _matter_of(clause))]
     return line.spell(max(reversed(phrases), key=lambda words: min(4, size(words)), default=[]))
+
+
+def _only_asks(clause: Clause) -> bool:
+    """Whether a question is about a detail, as opposed to one that suggests the work."""
+    return clause.asks and bool(cues.CHOOSING.search(clause.plain) or clause.plain.endswith("不?"))
+
+
+def wanted_in(clause: Clause) -> Sequence[Word]:
+    """What somebody wants to have, see or make: 要看收益明细, 该发个催缴函了, 能有份汇总就好了."""
+    found = re.search("[MQ]D?[Vc]C?m?((?:TK?)?[xg](?:[xVgK]|M$)*)E?Z?$|Vm(x[xVK]*)E?Z?$", clause.shape)
+    words = stripped(list(clause.words[slice(*found.span(found.lastindex or 0))]), keep_first="T") if found else []
+    return words if size(words) > 2 and not re.match(r"\d", words[0].plain) and not clause.past else ()
+
+
+def _matter_of(clause: Clause) -> Sequence[Word]:
+    if clause.is_noun_phrase and size(clause.words) > 1:
+        return stripped(list(clause.words), keep_first="T")
+    words = subject_of(clause) or heading_of(clause)
+    if lacking := re.search("X(x{1,3})E$", clause.shape) if words and "没" in clause.plain else None:
+        return [*words, *clause.words[slice(*lacking.span(1))]]  # 打印机没墨了 is about the ink
+    doubled = next((i for i in range(2, len(words) - 1) if words[i].plain == words[i + 1].plain), None)
+    return words[:doubled]  # 嗡嗡 says how it is
 
 
 def topic_of(clause: Clause) -> list[Word]:
@@ -95,13 +161,15 @@ def _before_when(words: list[Word]) -> list[Word]:
 
 def own_object(clause: Clause) -> bool:
     """Whether the clause itself says what the work is."""
-    if clause.lead is None:
+    if clause.lead is None or clause.reports_back:
         return bool(topic_of(clause))
     rest = [word for i, word in enumerate(clause.words) if i >= clause.lead and i != clause.head]
     if clause.shape.rstrip("Z").endswith("K") and size(rest) <= 1:
         rest = []
     if "B" in clause.shape[clause.lead : clause.head] and "R" not in clause.shape and size(rest) > 1:
         return True
+    if re.search("VC?Z?$", clause.shape) and not any(word.tag == "x" and word.plain != "人" for word in rest):
+        rest = []  # 拿去签 is all verbs
     rest = [word for word in rest if word.plain != "人" and not (word.tag == "V" and word.plain in _CHAINED)]
     return bool(size(rest) > (clause.verb in verbs.DELIVERING) or topic_of(clause))
 

@@ -8,7 +8,7 @@ from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.paraphrase import contrast, core, gist, same_question, wanted_by
-from rules.extract.words import chatter, cues
+from rules.extract.words import chatter, cues, synonyms
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
 
@@ -36,9 +36,11 @@ def _echoed(line: Line, book: Book) -> Item | None:
 
 
 def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
-    if line.idle or line.joking or line.file or line.has(cues.RHETORICAL) or line.has(chatter.FORWARDED):
+    if line.idle or line.joking or line.file or line.has(cues.RHETORICAL, chatter.FORWARDED):
         return False
     if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or len(line.plain) > 150:
+        return False
+    if _is_passing(line, asking, book):
         return False
     if any(cues.PERSONAL.search(clause.plain) for clause in asking) and not line.jargon:
         return False
@@ -48,13 +50,36 @@ def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
         re.search("[NY].{0,8}[PQ]|Q.?P|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking
     ):
         return False  # a favour, asked politely
-    return len(gist(line)) >= (1 if wanted_by(line.plain) or line.has(cues.CHASING) else 2)
+    wanted = wanted_by(line.plain) or line.has(cues.CHASING)
+    earnest = line.businesslike or line.has(cues.INQUIRY, cues.MONEY) or line.terms & synonyms.EVERYDAY
+    return len(gist(line)) >= (1 if wanted else 2 if earnest else 5)
+
+
+def _is_passing(line: Line, asking: list[Clause], book: Book) -> bool:
+    """Whether the question is of the moment: social, idle, self-answered, or part of the talk about a todo."""
+    if line.private or line.has(cues.NEVER_MIND) or (line.has(chatter.SOCIAL) and not line.businesslike):
+        return True
+    if (
+        cues.HEARSAY.search(line.plain, 0, 8)
+        or line.has(cues.POLLING)
+        or all(re.fullmatch("[^?]{0,3}\\??", c.plain) for c in asking)
+    ):
+        return True
+    if all(line.plain.startswith("。", clause.words[-1].end) for clause in asking) and not line.plain.startswith(
+        "请问"
+    ):
+        return True  # somebody else's question, retold
+    if all(cues.MUSING.search(clause.plain) for clause in asking):
+        return True
+    earlier = book.answered_by(line, 1, timedelta(minutes=15))
+    given = (item for old in earlier for item in book.citing(old, Kind.TODO, Action.CREATED, Action.REASSIGNED))
+    return any(item.owner == line.author for item in given)
 
 
 def _wording(line: Line, asking: list[Clause]) -> str:
     text = wording.said(line, core(line, asking))
     opening = re.match("(?:[请想再]?问问?一?[下哈句]|请问|弱弱地?问一?下|咨询一?下|请教一?下),?", plain(text))
-    return text[opening.end() if opening else 0 :].rstrip("呀啊").removesuffix("来着") + "？"
+    return text[opening.end() if opening else 0 :].strip("呀啊，").removesuffix("来着") + "？"
 
 
 def _asked_before(line: Line, book: Book) -> Item | None:
@@ -80,17 +105,31 @@ def _asked_in(line: Line, book: Book) -> list[Item]:
 
 def hear_answer(line: Line, book: Book) -> bool:
     """True if the line answers a question."""
-    if line.joking or line.has(chatter.FORWARDED) or line.has(cues.UNSURE) or (line.asks and line.clauses[0].asks):
+    for question in _unmasked(line, book):
+        if len(question.steps) == 1:
+            book.record(question, Action.WITHDRAWN, line)
+    if line.joking or line.has(chatter.FORWARDED, cues.UNSURE) or (line.asks and line.clauses[0].asks):
         return False
     item = _question_for(line, book)
     if item is None:
         return False
-    text = re.sub(r"^(?:[@＠]\S{1,20}\s+)+", "", " ".join(line.message.text.split()))
+    text = line.punctuated
     if len(item.steps) == 1 and (twin := _same_answer(line, item, book)) and (asking := book.line(item.asked[0])):
         book.record(item, Action.WITHDRAWN, line)
         item = book.record(twin, Action.ASKED, asking)
     book.record(item, Action.ANSWERED, line, text=text if line.link else wording.shorten(text, _ANSWER_LENGTH))
     return True
+
+
+def _unmasked(line: Line, book: Book) -> list[Item]:
+    """What the line shows to have been no question: a request that it takes on or grants, or a joke."""
+    made = [item for kind in (Kind.TODO, Kind.DECISION) for item in book.citing(line, kind, Action.CREATED)]
+    sources = filter(None, (book.line(seq) for item in made for seq in item.created.evidence))
+    asking = [old for old in sources if old.has(cues.PROPOSING) or any(re.search("[QW]", c.shape) for c in old.clauses)]
+    if line.joking and not line.businesslike:
+        earlier = book.answered_by(line, 1, timedelta(minutes=30))
+        asking += [old for old in earlier if not old.businesslike and (old.terms & line.terms or book.parent(line))]
+    return list({item.key: item for old in asking for item in _asked_in(old, book)}.values())
 
 
 def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
@@ -122,7 +161,7 @@ def _question_for(line: Line, book: Book) -> Item | None:
         for item in _asked_in(old, book):
             if old.author != line.author and _waiting(item) and _fits(line, old, distance, polar, book):
                 return item
-    if line.has(cues.DECIDING) or line.has(cues.POLICY) or re.search("问过|问了|确认了|答复|回复", line.plain):
+    if line.has(cues.DECIDING, cues.POLICY) or re.search("问过|问了|确认了|答复|回复", line.plain):
         matches = book.search(Kind.QUESTION, line.terms, line.time)
         return next((m.item for m in matches if m.item.status is Status.OPEN and m.shared >= 3), None)
     return None
@@ -142,6 +181,8 @@ def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) ->
     if talk.is_acknowledgement(line.message.text):
         return polar and not wanted and distance == 0 and prompt
     shared = len(line.terms & question.terms)
+    if shared < 2 and (line.has(cues.NOTICE) or any(word.tag == "A" for word in line.words)):
+        return False  # said to all, and not to the one who asked
     others = [old for old in book.before(line, 5, timedelta(minutes=30)) if old is not question]
     if any(len(line.terms & old.terms) > shared + polar for old in others):
         return False  # it goes on with another thread

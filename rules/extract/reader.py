@@ -27,7 +27,7 @@ def extract(reading: Reading) -> Findings:
                 )
             if line := book.line(message.seq):
                 _hear(line, book)
-                book.recent.append(line)
+                book.heard(line)
                 day.append(line)
         findings.topics.extend(topics_of(day, book))
     return findings

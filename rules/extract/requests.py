@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from weakref import WeakKeyDictionary
 
 from rules.extract import phrases, wording
 from rules.extract.actors import Actor, Role, actors_of, is_prospect
@@ -29,8 +30,17 @@ class Request:
     """All that went into it."""
 
 
+_FOUND: WeakKeyDictionary[Line, list[Request]] = WeakKeyDictionary()
+
+
 def requests_in(line: Line, book: Book) -> list[Request]:
-    """The requests and promises of a line."""
+    """The requests and promises of a line. Each later response asks for them again, so they are kept."""
+    if line not in _FOUND:
+        _FOUND[line] = _find(line, book)
+    return _FOUND[line]
+
+
+def _find(line: Line, book: Book) -> list[Request]:
     if line.file or line.has(chatter.FORWARDED):
         return []
     passed_on = _earlier_chain(line, book)
@@ -45,7 +55,8 @@ def requests_in(line: Line, book: Book) -> list[Request]:
         if current and current.continued_by(clause, line.clauses[i - 1]):
             current.clauses.append(clause)
         elif is_prospect(clause, actor):
-            taken = drafts[-1].clauses if drafts and not current and drafts[-1].actor.role is not Role.LISTENER else ()
+            taken = drafts[-1].clauses if drafts and drafts[-1].actor.role is not Role.LISTENER else []
+            taken = [other for other in taken if other.is_deadline] if current else taken
             earlier = [other for other in line.clauses[max(0, i - 3) : i] if other not in taken]
             sequel = bool(
                 current
@@ -95,14 +106,16 @@ class _Draft:
         if len(self.clauses) > 3 or (clause.sentence != first.sentence and (clause.listed or not clause.is_deadline)):
             return False
         limit = clause.deadline is not None and clause.deadline.deadline and clause.shape[0] == "T"
-        if clause.is_deadline or (limit and self.due is None and (clause.lead is None or not phrases.topic_of(clause))):
+        if clause.is_deadline or (clause.reports_back and clause.deadline and not phrases.topic_of(clause)):
+            return True
+        if limit and self.due is None and (clause.lead is None or not phrases.topic_of(clause)):
             return True
         if not is_prospect(clause, self.actor) or cues.ALSO.search(clause.plain):
             return False
         if clause.lead is None:
             return clause.deadline is not None and self.due is None
         if not phrases.own_object(clause):
-            return previous in self.clauses or self.due is None or not previous.terms
+            return clause.reports_back or previous in self.clauses or self.due is None or not previous.terms
         if not phrases.own_object(first):
             return True
         if phrases.topic_of(clause):
@@ -120,16 +133,29 @@ class _Draft:
         if not signs:
             return None
         thing = self._thing(line, main)
-        complete = bool(phrases.own_object(main) or thing or main.listed)
+        complete = bool(phrases.own_object(main) or thing or main.listed or re.search("Bx[^K]", main.shape))
         chained = "V" in main.shape[(main.head or 0) + 1 :]
         telling = chained or (len(main.verb) > 1 and main.verb in verbs.SPECIFIC and self.due is not None)
         text = wording.task(line, main, thing, book.roster.name(line.author) or "") if complete or telling else ""
-        if main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
+        if main.verb in verbs.PREPARING and (
+            aim := next(filter(phrases.own_object, acts[acts.index(main) + 1 :]), None)
+        ):
+            text = wording.shorten(f"{text}，{wording.task(line, aim, thing, '')}", wording.LONGEST_TASK)
+        elif main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
             text = f"{wording.task(line, acts[0], thing, '')}，{text}"
         if complete and len(text) <= 2 and self.due is None and not main.listed:
             return None  # an errand of the moment: 把门关一下
-        sure = signs >= SURE and not line.joking
+        sure = signs >= SURE and not line.joking and self._in_earnest(line, book)
         return Request(self.actor, main, text, complete, self._deadline(line), sure, self.clauses)
+
+    def _in_earnest(self, line: Line, book: Book) -> bool:
+        """Whether it can be taken at its word. Among equals, a favour with no sign of work may be a tease."""
+        if line.businesslike or self.clauses[0].listed or book.leads(line.author, line.time):
+            return True
+        if self.actor.role is Role.SPEAKER and self.due:
+            return True
+        called = any(word.naming and word.naming.at for word in line.words) or bool(line.message.mentions)
+        return not book.bantering(line) and (self.due is not None or called or self.actor.role is not Role.NAMED)
 
     def _thing(self, line: Line, main: Clause) -> str:
         """The object that the clauses before the main one supply."""
@@ -138,7 +164,10 @@ class _Draft:
             return line.spell(topic)
         earlier = [clause for clause in self.earlier if not first.listed or clause.sentence == first.sentence]
         leading = self.clauses[: self.clauses.index(main)]
-        return phrases.thing_in(line, leading) or phrases.thing_in(line, earlier[-1:] if self.sequel else earlier)
+        at = line.clauses.index(self.clauses[-1])
+        explaining = line.clauses[at + 1 : at + 2] if main.shape.startswith("R") else ()  # 这个我来，水管漏了
+        places = (leading, earlier[-1:] if self.sequel else earlier, explaining)
+        return next(filter(None, (phrases.thing_in(line, clauses) for clauses in places)), "")
 
     def _deadline(self, line: Line) -> Due | None:
         """The deadline, or the event that the task waits for."""

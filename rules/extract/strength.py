@@ -29,11 +29,13 @@ class Utterance:
 
     @property
     def first(self) -> Clause:
-        return self.main if self.clauses[0].lead is None else self.clauses[0]
+        return self.main if self.clauses[0].lead is None and "L" not in self.clauses[0].shape else self.clauses[0]
 
     def led_by(self, pattern: str) -> bool:
         """Whether these tags come before the verb, or in a clause of address just before."""
-        front = self.first.front + "".join(clause.shape for clause in self.earlier[-1:] if not clause.terms)
+        front = self.first.front + "".join(
+            clause.shape for clause in self.earlier[-1:] if not (clause.terms or clause.past)
+        )
         return re.search(pattern, front) is not None
 
     @property
@@ -67,6 +69,10 @@ def _is_ruled_out(said: Utterance) -> bool:
     named = said.actor.role is Role.NAMED
     if said.line.idle and not (named and said.due and not said.first.listed):
         return True
+    if (said.line.private or said.line.has(cues.ADMONISHING)) and not said.limited:
+        return True
+    if said.main.verb in verbs.FAVOURS and not (said.limited or said.line.businesslike or "V" in said.main.shape[-2:]):
+        return True
     stated = (*said.clauses, *(clause for clause in said.earlier if "X" not in clause.shape))
     if any(cues.RULE.search(clause.plain) for clause in stated) and not said.limited:
         return True
@@ -76,6 +82,8 @@ def _is_ruled_out(said: Utterance) -> bool:
 
 def _verbless(said: Utterance) -> int:
     """A name, a thing and a date are a task among terse people: 小王 月报 周五前."""
+    if said.actor.role is Role.EVERYBODY:
+        return SURE * said.limited
     if said.actor.role is not Role.NAMED or said.line.has(cues.DECIDING):
         return 0
     if said.due:
@@ -86,7 +94,10 @@ def _verbless(said: Utterance) -> int:
 def _promised(said: Utterance, signs: int) -> int:
     if said.main.verb in verbs.LIGHT and not (said.limited or said.led_by("[TS]")):
         return 0  # 我看是19号
-    going_on = said.due and not phrases.topic_of(said.first) and not any(clause.past for clause in said.earlier)
+    if re.search("建议|提议", said.first.plain) or ("c" in said.first.front and not said.limited):
+        return 0  # an opinion, or the speaker's whereabouts
+    unmarked = said.line.agrees or not phrases.topic_of(said.first)
+    going_on = said.due and unmarked and not any(clause.past for clause in said.earlier)
     if not (said.led_by("I") or going_on):
         return 0
     later = said.led_by("S") or said.line.has(cues.WAITING)
@@ -94,7 +105,7 @@ def _promised(said: Utterance, signs: int) -> int:
 
 
 def _assigned(said: Utterance, signs: int) -> int:
-    if "E" in said.first.front and not said.led_by("[YPQ]"):
+    if ("E" in said.first.front or "预计" in said.first.plain) and not said.led_by("[YPQ]"):
         return 0  # a report to the one named
     signs += 1 + 2 * said.led_by("P") + said.led_by("[QMS]") + said.led_by("Y") + said.led_by("Q")
     favour = said.due is None and said.main.verb in verbs.LIGHT | verbs.DELIVERING
@@ -105,18 +116,22 @@ def _told(said: Utterance, signs: int) -> int:
     if said.led_by("Y") and said.actor.members:
         return signs + 1 + 2 * said.led_by("P")
     # With no subject, only the shape of an order tells it from a notice or a plan.
-    needed = said.bounded and (said.led_by("M") or said.due is not None)
+    needed = said.bounded and (said.led_by("[MQ]") or said.due is not None)
     ordering = needed or said.led_by("P") or "B" in said.first.shape or said.limited
     return min(signs, SURE - 1) if ordering and len(said.line.clauses) <= 4 else 0
 
 
 def _asked_of_all(said: Utterance, signs: int) -> int:
     polite = said.led_by("[PS]")
-    return signs + 1 + 2 * polite if said.due or (polite and said.bounded) else 0
+    addressed = "A" in said.first.front and said.due is not None
+    ordering = said.limited or (said.due and (polite or "B" in said.first.shape)) or (polite and said.bounded)
+    return signs + 1 + 2 * polite if ordering or addressed else 0
 
 
 def _asked_of_anyone(said: Utterance, signs: int) -> int:
     seeking = said.led_by("[LSPQ]|M.?W") or re.match("[来找]个?人|.{0,4}能", said.first.plain)
+    if re.search("有人", said.first.plain) and not (said.first.asks or said.led_by("[MPQS]")):
+        return 0  # there is somebody who does it
     favour = said.due is None and said.main.verb in verbs.DELIVERING
     return signs + 1 + said.led_by("[MPS]") if (seeking and not favour) or (said.bounded and said.due) else 0
 

@@ -11,6 +11,8 @@ J conjunction       m measure word     c is, has, very    a manner adverb g gene
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 from rules.extract.words import grammar, verbs
 from rules.members import Naming
@@ -23,9 +25,14 @@ _TAGS = (
     | dict.fromkeys(verbs.BRIEFLY, "C")
     | {word: tag for tag, words in grammar.BY_TAG.items() for word in words}
 )
-_LONGEST = 6
+_LENGTHS = {
+    first: sorted({len(word) for word in words}, reverse=True) for first, words in groupby(sorted(_TAGS), itemgetter(0))
+}
+"""By first character, the lengths of the listed words."""
 _NUMERALS = "0123456789两二三四五六七八九十百千万半多每整"
 _LATIN = re.compile(r"[a-z0-9]+(?:[._/:'+-][a-z0-9]+)*%?")
+_AMBIGUOUS = verbs.COMPLEMENTS | grammar.STATES | {"于"}
+"""The unlisted words and nouns whose tag depends on their neighbours."""
 _SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
 
 
@@ -66,10 +73,14 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
         before = words[i - 1] if i else _EDGE
         if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
             words[i - 1] = before = replace(before, tag="V")
+        if word.tag == "x" and word.plain not in _AMBIGUOUS:
+            continue
         if word.plain == "要" and any(w.tag == "G" and w.plain in "跟向找" for w in words[max(0, i - 5) : i]):
             words[i] = replace(word, tag="V")  # 跟他们要: to get, not must
         elif (tag := _in_context(before, word, words[i + 1 : i + 9])) != word.tag:
             words[i] = replace(word, tag=tag)
+    for found in re.finditer("B[^BV|]{1,20}x(?=EZ?(?:\\||$))", shape_of(words)):  # 把 needs a verb, listed or not
+        words[found.end() - 1] = replace(words[found.end() - 1], tag="V")
     return words
 
 
@@ -77,12 +88,8 @@ def _with_unlisted_verbs(cut: Iterable[Word]) -> list[Word]:
     """What stands before 一下 is a verb, of two characters unless a function word comes first."""
     words: list[Word] = []
     for word in cut:
-        last = words[-2:]
-        if (
-            word.plain == "一下"
-            and shape_of(last) in ("xx", "Vx")
-            and all(len(w.plain) == 1 and not w.plain.isascii() for w in last)
-        ):
+        last = words[-2:] if word.plain == "一下" else ()
+        if last and shape_of(last) in ("xx", "Vx") and all(len(w.plain) == 1 and not w.plain.isascii() for w in last):
             words[-2:] = [Word("V", last[0].plain + last[1].plain, last[0].start, last[1].end)]
         words.append(word)
     return words
@@ -96,18 +103,23 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
             return "C"
         if before.tag in "TM" and word.plain in ("出来", "完", "到位", "到") and after in "|Z":
             return "V"
-    if (
-        word.plain == "要"
-        and after not in "VBGaX"
-        and (before.tag == "L" or any(w.plain == "来" for w in following[:1]))
-    ):
+    fetching = any(w.plain in ("来", "回来", "过来") for w in following[:1])
+    if word.plain == "要" and (fetching or (before.tag == "L" and after not in "VBGaX")):
         return "V"
+    if word.plain in ("在", "于") and after == "T":
+        return "D"
+    if word.plain == "还有" and following and before.tag != "|" and following[0].plain[0] in _NUMERALS + "一":
+        return "c"  # 离交货还有三天
+    if word.plain in grammar.STATES and before.tag in "xgD" and after in "EZ":
+        return "c"
     if word.plain == "不" and before.tag in "VC" and after == "|":  # 能给不 asks
         return "Z"
     if word.plain in ("来", "去") and before.tag in "VC" and after in "|ZE":
         return "C"
     if word.tag == "G" and word.plain in _VERBS and not _leads_phrase(following):
         return "V" if before.tag != "x" or after != "x" else "x"
+    if before.tag == "x" and ((word.plain == "会" and after in "|K") or (word.tag == "L" and after == "K")):
+        return "x"
     if word.tag == "m" and before.plain[-1] in _NUMERALS:
         return "x"
     # An adverb or modal with no verb after it is part of a noun that no list has.
@@ -125,7 +137,7 @@ def _leads_phrase(following: list[Word]) -> bool:
 
 def _is_verb_slot(words: list[Word], i: int) -> bool:
     """No list has every trade's verbs. One character between a subject or time and 完 or 一下 is a verb."""
-    return len(words[i].plain) == 1 and not words[i].plain.isascii() and i > 0 and words[i - 1].tag in "NTIYPSLHD"
+    return len(words[i].plain) == 1 and not words[i].plain.isascii() and i > 0 and words[i - 1].tag in "NTIYPSLHDM"
 
 
 def _cut(plain: str, known: Mapping[int, Word]) -> Iterator[Word]:
@@ -142,8 +154,8 @@ def _word_at(plain: str, at: int, known: Mapping[int, Word]) -> Word:
     if latin := _LATIN.match(plain, at):
         end = next((i for i in range(at + 1, latin.end()) if i in known), latin.end())
         return Word(_TAGS.get(plain[at:end], "x"), plain[at:end], at, end)
-    limit = next((i for i in range(at + 1, at + _LONGEST) if i in known), min(at + _LONGEST, len(plain)))
-    for end in range(limit, at, -1):
-        if tag := _TAGS.get(plain[at:end]):
+    for length in _LENGTHS.get(plain[at], ()):
+        end = at + length
+        if (tag := _TAGS.get(plain[at:end])) and end <= len(plain) and known.keys().isdisjoint(range(at + 1, end)):
             return Word(tag, plain[at:end], at, end)
     return Word("x" if plain[at].isalnum() else "|", plain[at], at, at + 1)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from rules.extract import phrases, wording
 from rules.extract.actors import Role
 from rules.extract.book import Book
-from rules.extract.clauses import Clause, differ
+from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.requests import Request, requests_in
 from rules.extract.words import chatter, cues, verbs
@@ -16,12 +16,16 @@ from rules.times import as_due
 _PATIENCE = timedelta(hours=16)
 """How long a request waits for its response: overnight."""
 _PROMPTLY = timedelta(minutes=15)
+_SLIGHT = 2
+"""A task with so few terms does not say enough by itself."""
 _COPY = 0.6
 """The share of terms from which two wordings are one task."""
 
 
 def hear_response(line: Line, book: Book) -> bool:
     """Records an acceptance, a refusal or a volunteer. True if the line was one."""
+    if line.idle and line.has(chatter.LAUGHTER):
+        _laugh_off(line, book)
     for asking in _asking_lines(line, book):
         made = [item for item in book.citing(asking, Kind.TODO, Action.CREATED) if item.status is Status.OPEN]
         mine = [item for item in made if item.owner == line.author]
@@ -34,9 +38,19 @@ def hear_response(line: Line, book: Book) -> bool:
             if due:
                 book.record(free[0], Action.DUE_MOVED, line, due=due)
             return True
+        if free and line.agrees:
+            return False  # it answers this call to everybody, and no earlier request
         if not made and _take_up(line, asking, book):
             return True
     return False
+
+
+def _laugh_off(line: Line, book: Book) -> None:
+    """Withdraws what was just ordered, if everybody takes it for a joke."""
+    for old in book.before(line, 2, timedelta(minutes=10)):
+        for item in book.citing(old, Kind.TODO, Action.CREATED):
+            if not (old.businesslike or book.leads(old.author, line.time)) and item.created.evidence[0] == old.seq:
+                book.record(item, Action.WITHDRAWN, line)
 
 
 def _asking_lines(line: Line, book: Book) -> list[Line]:
@@ -122,6 +136,8 @@ def for_everybody(item: Item, book: Book) -> bool:
 
 def _take_up(line: Line, asking: Line, book: Book) -> bool:
     """Makes a todo of a request that was too soft to count until now, when it is accepted."""
+    if cues.ENDORSING.match(line.bare):
+        return False
     if not (_accepts(line) or line.asks) or any(book.citing(asking, kind) for kind in (Kind.TODO, Kind.CONFLICT)):
         return False
     taken = False
@@ -134,7 +150,10 @@ def _take_up(line: Line, asking: Line, book: Book) -> bool:
             and not _known(text, line.author, line, book)
         ):
             due = _promised(line) or request.due
-            book.create(Kind.TODO, text, line, [asking.seq, *sources], by=asking.author, owner=line.author, due=due)
+            if passed := _passed_on(text, asking, book):
+                book.record(passed, Action.REASSIGNED, line, [asking.seq], owner=line.author)
+            else:
+                book.create(Kind.TODO, text, line, [asking.seq, *sources], by=asking.author, owner=line.author, due=due)
             taken = True
     return taken
 
@@ -146,6 +165,12 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
         return _steps_forward(line)
     if book.citing(asking, Kind.QUESTION, Action.ANSWERED) and not request.due:
         return False  # advice, and thanks for it
+    if request.clause.lead is None and book.citing(asking, Kind.DECISION):
+        return False  # a name in what was decided
+    # A superior's 好 approves a plan or notes a report, and takes nothing on.
+    upward = book.leads(line.author, line.time) and not book.leads(asking.author, line.time)
+    if upward and not (re.search("[YP]", request.clause.shape) or _steps_forward(line)):
+        return False
     if request.actor.role is Role.NAMED:  # asking how is a way of accepting
         return addressed and (_accepts(line) or (direct and not (_refuses(line) or asking.joking or line.idle)))
     notice = book.citing(asking, Kind.DECISION) or not (addressed or direct) or (not addressed and "收到" in line.bare)
@@ -157,24 +182,28 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
     for request in requests_in(line, book):
         if not request.sure or request.clause in spent or request.clauses[0] in spent:
             continue
-        responding = request.actor.role is Role.SPEAKER and book.citing(line, Kind.TODO)
+        cited = book.citing(line, Kind.TODO)
+        if line.agrees and any(item.owner == line.author for item in cited) and "I" not in request.clause.front:
+            continue  # how the speaker will go about the task just accepted
+        responding = request.actor.role is Role.SPEAKER and cited
         if responding and not (phrases.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
             continue
         text, sources = _wording(request, line, book)
         if text:
             spent.update(request.clauses)
             for owner in request.actor.members or (None,):
-                _assign(text, owner, request.due, line, sources, book)
+                _assign(text, owner, request, line, sources, book)
 
 
-def _assign(text: str, owner: int | None, due: Due | None, line: Line, sources: list[int], book: Book) -> None:
-    item = _known(text, owner, line, book)
+def _assign(text: str, owner: int | None, request: Request, line: Line, sources: list[int], book: Book) -> None:
+    due = request.due
+    item = _known(text, owner, line, book) or (_passed_on(text, line, book) if owner is not None else None)
     if item is None:
         book.create(Kind.TODO, text, line, sources, owner=owner, due=due)
         return
-    if item.owner is None and owner is not None:
+    if owner not in (None, item.owner):
         item = book.record(item, Action.REASSIGNED, line, owner=owner)
-    if due and moves(item, due):
+    if due and moves(item, due) and not cues.STARTING_ON.search(request.clause.plain):
         book.record(item, Action.DUE_MOVED, line, due=due)
     elif not book.cites(item, line):
         book.record(item, Action.NOTED, line)
@@ -195,8 +224,20 @@ def _known(text: str, owner: int | None, line: Line, book: Book) -> Item | None:
         if owner is None or item.owner == owner or (item.owner is None and not for_everybody(item, book)):
             own = book.parser.terms(item.text)
             common = len(own & terms)
-            if common >= _COPY * min(len(own), len(terms)) > 0 and not differ(own, terms):
+            if common >= _COPY * min(len(own), len(terms)) > 0 and not book.is_other(item, book.parser.nouns(text)):
                 return item
+    return None
+
+
+def _passed_on(text: str, line: Line, book: Book) -> Item | None:
+    """The open todo that its owner or its giver now asks of somebody else, under the same name."""
+    things = {term for term in book.parser.terms(text) if term[0] not in verbs.SPECIFIC}
+    for match in book.search(Kind.TODO, things, line.time)[:3] if not line.has(cues.ALSO) else ():
+        item = match.item
+        earlier = item.status is Status.OPEN and line.time - item.created.time > _PROMPTLY and item.owner is not None
+        own = book.parser.terms(item.text)
+        if earlier and line.author in (item.owner, item.created.by) and things <= own and 2 * len(things) >= len(own):
+            return item
     return None
 
 
@@ -208,9 +249,29 @@ def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
     return book.parent(line) or book.quoted(line) or next(iter(hanging + files + earlier), None)
 
 
+def _in_full(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
+    """A slight task, such as 换灯泡, with the matter that gave rise to it."""
+    text = request.text
+    if len(book.parser.terms(text)) > _SLIGHT or request.clause.listed or not phrases.own_object(request.clause):
+        return text, []
+    leading = [c for c in line.before(request.clauses[0]) if c.is_noun_phrase or phrases.wanted_in(c)]
+    if matter := phrases.thing_in(line, leading):
+        return wording.with_matter(text, matter), []
+    for old in book.answered_by(line, 3, _PROMPTLY):
+        related = old.has(cues.TROUBLE) or old.terms & request.clause.things
+        if related and not (old.idle or old.joking or book.citing(old, Kind.TODO)):
+            titles = [title for clause in old.clauses[:4] if (title := phrases.title_of(old, clause))]
+            matter = next((title for title in titles if title.endswith(text[-2:])), titles[0] if titles else "")
+            if matter:
+                return wording.with_matter(text, matter), [old.seq]
+    return text, []
+
+
 def _wording(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
     """A task's wording, and the other message that it rests on. 我来 takes its object from what it answers."""
-    source = None if request.complete else _antecedent(request, line, book)
+    if request.complete:
+        return _in_full(request, line, book)
+    source = _antecedent(request, line, book)
     if source is None or any(book.citing(said, Kind.TODO) for said in (source, line)):
         return request.text, []
     if asked := [other.text for other in requests_in(source, book) if other.complete]:

@@ -1,104 +1,134 @@
-"""Groups each day's work talk into threads, and titles and sums up the larger ones."""
+"""Picks out each day's news: the progress, figures, troubles and notices that no item already tells."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
+from itertools import groupby
 
 from rules.extract import phrases, wording
 from rules.extract.book import Book
+from rules.extract.clauses import Clause
+from rules.extract.figures import DAY, HOUR, comparable
 from rules.extract.lines import Line
-from rules.extract.words import chatter
-from rules.ledger import Key, Kind, Origin, Topic
+from rules.extract.tagging import Word
+from rules.extract.words import chatter, cues
+from rules.ledger import Action, Kind, Origin, Topic
 
-MOST_A_DAY = 5
-_OPEN_THREADS = 12
-"""How many of the latest threads a message can join."""
-_TAIL = 6
-"""How many of a thread's last lines a message is compared with."""
-_SLIGHTEST = 10
-"""The weight of two full sentences."""
-_LONGEST_TITLE = 14
+MOST_A_DAY = 4
+_NEWSWORTHY = 3
+"""The signs of news that a statement needs. One fewer will do for a full one, among the two best of a day."""
+_LATEST = 12
+"""How many of the latest subjects a statement can join."""
+_NO_NEWS = (cues.PROPOSING, cues.CORRECTING, cues.CONTRADICTING, cues.SUPPOSING, chatter.CONTACT)
+_AFTERTHOUGHT = timedelta(minutes=30)
+_LONGEST_STATEMENT = 56
+
+
+@dataclass(frozen=True)
+class _News:
+    line: Line
+    title: str
+    statement: str
+    """What is said of the title, without repeating it."""
+    signs: int
 
 
 def topics_of(day: Sequence[Line], book: Book) -> list[Topic]:
     """The topics of one day's lines, in time order."""
-    topics: dict[str, Topic] = {}
-    for thread in sorted(_threads(day, book), key=_weight, reverse=True):
-        if _weight(thread) < _SLIGHTEST or len(topics) == MOST_A_DAY:
-            break
-        if _is_work(thread, book) and (subject := phrases.common_phrase(thread[:20])):
-            title, evidence = _title(subject, thread), tuple(line.seq for line in thread)
-            topics.setdefault(
-                title, Topic(title, _summary(subject, thread, book), thread[0].time, evidence, Origin.RULES)
+    subjects: list[list[_News]] = []
+    for i, line in enumerate(day):
+        if news := _news(line, day[i + 1 : i + 6], book):
+            if subject := next((told for told in subjects[-_LATEST:] if _same_subject(told[0], news)), None):
+                subject.append(news)
+            else:
+                subjects.append([news])
+    weightiest = sorted(subjects, key=lambda told: -max(news.signs for news in told) - len(told))[:MOST_A_DAY]
+    kept = weightiest[:2] + [told for told in weightiest[2:] if any(news.signs >= _NEWSWORTHY for news in told)]
+    return sorted(map(_topic, kept), key=lambda topic: topic.time)
+
+
+def _news(line: Line, following: Sequence[Line], book: Book) -> _News | None:
+    signs = _signs(line)
+    if signs < _NEWSWORTHY - (len(line.terms) > 4) or not _is_statement(line, book) or _told_by_item(line, book):
+        return None
+    if any(_corrects(later, line) for later in following):
+        return None
+    for i, clause in enumerate(line.clauses[:3]):
+        if heading := _notice_heading(clause) or phrases.heading_of(clause):
+            title, statement = (
+                line.spell(heading),
+                _statement(line, [clause.after(heading[-1]), *line.clauses[i + 1 :]]),
             )
-    return sorted(topics.values(), key=lambda topic: topic.time)
+            return _News(line, title, statement, signs) if _is_name(title, line, book) and len(statement) > 4 else None
+        if clause.figures or len(clause.terms) > 2:
+            break  # what follows would be cut off from what it depends on
+    return None
 
 
-def _threads(day: Sequence[Line], book: Book) -> list[list[Line]]:
-    threads: list[list[Line]] = []
-    for line in day:
-        listing = any(clause.listed for clause in line.clauses)
-        if line.idle or line.joking or listing or not line.terms or line.has(chatter.FORWARDED):
-            continue
-        ties = [(_tie(line, thread[-_TAIL:], book), i) for i, thread in enumerate(threads[-_OPEN_THREADS:])]
-        tie, i = max(ties, default=(0, 0))
-        thread = threads.pop(i - len(ties)) if tie >= 2 else []
-        thread.append(line)
-        threads.append(thread)
-    return threads
+def _notice_heading(clause: Clause) -> Sequence[Word]:
+    """Whose notice it is: 物业通知."""
+    return (
+        clause.words if len(clause.words) > 1 and clause.words[-1].plain == "通知" and len(clause.plain) <= 12 else ()
+    )
 
 
-def _tie(line: Line, tail: Sequence[Line], book: Book) -> float:
-    """How strongly a line belongs to a thread. 2 is enough. Being next in time never is, as threads interleave."""
-    items = _items(line, book)
-    if any(old.seq == line.message.reply_to or items & _items(old, book) for old in tail):
-        return 100
-    gap = line.time - tail[-1].time
-    shared = len(line.terms & frozenset().union(*(old.terms for old in tail)))
-    going_on = line.author == tail[-1].author and gap <= timedelta(minutes=1) and not (line.named or items)
-    return 2 * going_on + (shared + 1 if shared and gap <= timedelta(minutes=30) else shared * 0.7)
-
-
-def _items(line: Line, book: Book) -> set[Key]:
-    return {item.key for kind in Kind for item in book.citing(line, kind)}
-
-
-def _weight(thread: Sequence[Line]) -> int:
-    return sum(min(len(line.terms), 6) for line in thread)
-
-
-def _is_work(thread: Sequence[Line], book: Book) -> bool:
-    """No word list covers chit-chat, so a thread must show that it is work."""
-    if any(key.kind is not Kind.QUESTION for line in thread for key in _items(line, book)):
+def _is_name(title: str, line: Line, book: Book) -> bool:
+    """Whether a title names something. Two characters may be any word, unless the group's work has them."""
+    if len(re.sub(r"[\d.]", "", title)) > 2:
         return True
-    return sum(line.businesslike for line in thread) >= 2
+    return not title.isdigit() and bool(book.parser.is_jargon(title) or book.search(Kind.TODO, [title], line.time))
 
 
-def _title(subject: str, thread: Sequence[Line]) -> str:
-    """The subject, with the words before it that say whose or which it is."""
-    for line in thread[:8]:
-        for clause in line.clauses:
-            phrase = line.spell(phrases.subject_of(clause))
-            if subject in phrase and len(title := phrase[: phrase.index(subject)] + subject) <= _LONGEST_TITLE:
-                return title
-    return subject
+def _signs(line: Line) -> int:
+    figures = {figure.unit for figure in line.figures}
+    ahead = any(clause.deadline and clause.deadline.day > clause.day for clause in line.clauses)
+    strong = bool(figures - {DAY, HOUR}) + line.has(cues.TROUBLE) + line.has(cues.NOTICE)
+    progress = min(2, len(cues.PROGRESS.findall(line.plain)))
+    weak = (ahead, progress, line.has(cues.REPORTED), line.businesslike, line.jargon)
+    return 2 * strong + sum(weak)
 
 
-def _summary(subject: str, thread: Sequence[Line], book: Book) -> str:
-    """How the subject came up, and what was decided or said of it last."""
-    spoken = [line for line in thread if not line.file] or list(thread)
-    first = next((line for line in spoken if subject in line.message.text), spoken[0])
-    later = [line for line in spoken if line.time >= first.time and len(line.terms - first.terms) > 1 and not line.asks]
-    related = [line for line in later if line.terms & first.terms or _items(line, book) & _items(first, book)]
-    last = max(reversed(related), key=lambda line: bool(book.citing(line, Kind.DECISION)), default=None)
-    opening = f"{first.message.sender}：{_extract(first, subject)}"
-    if last is None:
-        return opening
-    return f"{opening}；{'' if last.author == first.author else last.message.sender + '：'}{_extract(last, subject)}"
+def _is_statement(line: Line, book: Book) -> bool:
+    """Whether the line tells something in earnest, and asks for nothing."""
+    if line.idle or line.joking or line.private or line.file or line.link or line.asks or book.bantering(line):
+        return False
+    if line.agrees or line.has(*_NO_NEWS):
+        return False
+    return not any(clause.listed or re.search("[YW]|^N$", clause.shape) for clause in line.clauses)
 
 
-def _extract(line: Line, subject: str) -> str:
-    """What a line says from where it nears the subject."""
-    start = next((i for i, clause in enumerate(line.clauses) if subject in line.spell(clause.words)), 0)
-    clauses = line.clauses[start if len(line.plain) > 45 else 0 :]
-    return re.sub("^(?:行|好的?|嗯|对)，", "", wording.said(line, clauses, length=45))
+def _told_by_item(line: Line, book: Book) -> bool:
+    """Whether another section of the minutes says it. Progress on a todo is new, and so is a finished one's result."""
+    if any(book.citing(line, kind) for kind in (Kind.DECISION, Kind.CONFLICT, Kind.QUESTION)):
+        return True
+    if book.citing(line, Kind.TODO, Action.DONE):
+        return not any(figure.unit not in (DAY, HOUR) for clause in line.clauses[1:] for figure in clause.figures)
+    return len(book.citing(line, Kind.TODO)) > len(book.citing(line, Kind.TODO, Action.NOTED))
+
+
+def _corrects(later: Line, line: Line) -> bool:
+    """Whether the speaker goes back on a figure, which must then not be posted."""
+    soon = later.author == line.author and later.time - line.time <= _AFTERTHOUGHT
+    changed = any(comparable(new, old) for new in later.figures for old in line.figures)
+    return soon and changed and (later.has(cues.CORRECTING, cues.OWNING_UP))
+
+
+def _statement(line: Line, clauses: Sequence[Clause]) -> str:
+    return wording.said(line, [clause for clause in clauses if clause.words], _LONGEST_STATEMENT)
+
+
+def _same_subject(first: _News, news: _News) -> bool:
+    return first.title in news.title or news.title in first.title
+
+
+def _topic(told: Sequence[_News]) -> Topic:
+    """The two weightiest statements, each with its speaker."""
+    title = min((news.title for news in told), key=len)
+    distinct = {news.statement: news for news in reversed(told)}.values()
+    chosen = sorted(sorted(distinct, key=lambda news: -news.signs)[:2], key=lambda news: news.line.time)
+    parts = []
+    for speaker, said in groupby(chosen, key=lambda news: news.line.message.sender):
+        statements = (news.statement if news.title == title else news.title + news.statement for news in said)
+        parts.append(f"{'；'.join(statements)}（{speaker}）")
+    return Topic(title, "；".join(parts), told[0].line.time, tuple(news.line.seq for news in told), Origin.RULES)

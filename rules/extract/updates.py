@@ -10,11 +10,12 @@ from rules.extract.completion import Completion
 from rules.extract.lines import Line
 from rules.extract.listener import Listener
 from rules.extract.todos import for_everybody, moves
-from rules.extract.words import cues
-from rules.ledger import Action, Item, Kind, Status
+from rules.extract.words import cues, verbs
+from rules.ledger import Action, Due, Item, Kind, Status
 from rules.times import TimeSpan, as_due
 
 _OVERNIGHT = timedelta(hours=16)
+_COUNTS = str.maketrans("一两二三四五", "122345")
 
 
 def hear_updates(line: Line, book: Book) -> set[Clause]:
@@ -29,6 +30,7 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
         if real and clause not in spent and any(hear(clause, near, line.clauses[i + 1 : i + 4]) for hear in hearers):
             spent.add(clause)
     completion.hear_delivery()
+    completion.hear_account()
     changes.hear_mention()
     return spent
 
@@ -60,7 +62,7 @@ class _Changes(Listener):
                 elif cues.DENYING.match(line.bare):
                     self.book.record(item, Action.NOTED, line)
 
-    def cancellation(self, clause: Clause, near: Sequence[Clause], _: Sequence[Clause]) -> bool:
+    def cancellation(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         cue = cues.CALLING_OFF.search(clause.plain)
         if not cue or clause.asks or self.line.joking or re.search("[不没别]$", clause.plain[: cue.start()]):
             return False
@@ -70,7 +72,9 @@ class _Changes(Listener):
             return False
         if clause.prospective and cue.group() in ("取消", "暂停", "撤销", "作废") and re.search("[BPLS]", clause.shape):
             return False  # cancelling something is here the task
-        item = self._about(clause, near if len(clause.things) <= 1 else ())
+        if "太" in clause.plain or any(re.search("就[行好]|即可", c.plain) and not c.deadline for c in later[:1]):
+            return False  # it says how to do the task
+        item = self._about(clause, near if len(clause.things) <= 1 else (), focus=not clause.things)
         if item is None or cue.group() in item.text:
             return False
         if cue.group() == "作废" and len(clause.terms & self.book.parser.terms(item.text)) < 2:
@@ -80,10 +84,12 @@ class _Changes(Listener):
 
     def handover(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         heir = _heir(self.line, clause, near)
-        if heir is None or clause.negated or (clause.past and not re.search("[交转]给", clause.plain)):
+        if heir is None or clause.negated or (clause.past and not re.search("[交转]给|我接手?了", clause.plain)):
             return False
         explicit = cues.HANDING_OVER.search(clause.plain)
         item = self._about(clause, near if len(clause.things) <= 1 else (), focus=len(clause.things) == 0)
+        if item is None and heir == self.line.author and not clause.things - {"剩下"}:
+            item = self._left_undone()
         if item is None or item.owner == heir or for_everybody(item, self.book) or self.book.cites(item, self.line):
             return False
         own = self.book.parser.terms(item.text)
@@ -92,18 +98,30 @@ class _Changes(Listener):
         if item.owner and heir == item.created.by and "交给" in clause.plain and clause.deadline:
             return False  # 周五交给我 asks for the result, not for the task
         item = self.book.record(item, Action.REASSIGNED, self.line, owner=heir)
-        timed = next((c for c in (clause, *later) if c.deadline and len(c.things - own) <= 2), None)
+        timed = next((c for c in (clause, *later) if c.deadline and _new_time(c) and len(c.things - own) <= 2), None)
         if timed and timed.deadline and "不变" not in self.line.plain:
             self._move(item, timed.deadline, sure=True)
             self.spent.add(timed)
         return True
+
+    def _left_undone(self) -> Item | None:
+        """The todo that its owner has just said is unfinished."""
+        for old in self.book.answered_by(self.line, 1, timedelta(minutes=30)):
+            for item in self.book.citing(old, Kind.TODO, Action.NOTED):
+                if item.owner == old.author and (old.has(cues.UNFINISHED, cues.UNABLE)):
+                    return item
+        return None
 
     def postponement(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         span = _new_time(clause)
         moved = cues.MOVING.search(clause.plain) or any(cues.RESCHEDULING.search(c.plain) for c in near)
         unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
         pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
-        if span is None or not (moved or unable or pleading) or clause.past:
+        if span is None:
+            return self._shift(clause, near, sure=not pleading)
+        if not (moved or unable or pleading):
+            return self._restated(clause, near, span)
+        if clause.past:
             return False
         item = self._about(clause, near, focus=bool(moved or pleading)) or self._just_named() or self._due_then(span)
         if item is None or not (self._involved(item) or item.owner in self.line.named or item.owner is None):
@@ -130,6 +148,46 @@ class _Changes(Listener):
         self._move(item, span, sure=not pleading)
         return True
 
+    def _shift(self, clause: Clause, near: Sequence[Clause], sure: bool) -> bool:
+        """A deadline moved by a length of time: 晚两天, 延期一周."""
+        found = cues.SHIFTING.search(clause.plain)
+        if not found or clause.negated or clause.past or self.line.has(cues.DECIDING):
+            return False
+        item = self._about(clause, near) if not any(other.deadline for other in self.line.clauses) else None
+        if not (item and item.due and item.due.day and self._involved(item)):
+            return False
+        days = int(found[2].translate(_COUNTS)) * (1 if found[3] == "天" else 7) * (-1 if found[1] else 1)
+        due = Due(found.group(), item.due.day + timedelta(days=days), item.due.at)
+        self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=not sure)
+        return True
+
+    def _restated(self, clause: Clause, near: Sequence[Clause], span: TimeSpan) -> bool:
+        """One of the two whom a todo concerns gives a time for it, and says nothing else: 那下周一, 报告周四就要."""
+        line = self.line
+        if (
+            clause.asks
+            or clause.under_way
+            or re.search("[XHO]|V.*E", clause.shape)
+            or cues.STARTING_ON.search(clause.plain)
+        ):
+            return False
+        item = self._about(clause, (), focus=False)
+        if item is None and not clause.things and not any(len(other.things) > 2 for other in near):
+            talk = self.book.answered_by(line, 1, timedelta(minutes=30))
+            items = [item for old in talk for item in self.book.citing(old, Kind.TODO) if item.status is Status.OPEN]
+            item = items[0] if len(items) == 1 else None
+        if item is None or not self._involved(item) or line.named - {item.owner, item.created.by}:
+            return False
+        own = self.book.parser.terms(item.text)
+        ending = clause.verb in verbs.DELIVERING | verbs.GENERAL or clause.verb in item.text
+        vague = span.last_day is not None or clause.shape.endswith("VK") or cues.FINISHED.search(clause.plain)
+        if vague or not ending or "g" in clause.shape or any(term[0] not in item.text for term in clause.things - own):
+            return False
+        if not moves(item, as_due(span)) or self.book.cites(item, line):
+            return False
+        self._move(item, span, sure=True)
+        return True
+
     def _due_then(self, offered: TimeSpan) -> Item | None:
         """The speaker's one todo that is due at a time which the line rules out."""
         days = {as_due(span).day for clause in self.line.clauses for span in clause.times if span is not offered}
@@ -152,7 +210,7 @@ class _Changes(Listener):
         for clause in line.clauses[:6]:
             nudge = cues.NUDGING.search(clause.plain)
             if nudge or clause.under_way or cues.UNFINISHED.search(clause.plain) or cues.UNABLE.search(clause.plain):
-                for match in self._matches(clause.terms)[:1]:
+                for match in self._matches([clause])[:1]:
                     party = match.item.owner != line.author if nudge else match.item.owner == line.author
                     if party and match.shared >= max(1, len(clause.terms) / 5):
                         self.book.record(match.item, Action.NOTED, line)
@@ -173,7 +231,7 @@ def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     """Who is to take a task over."""
     marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in clause.words)
     found = re.search(
-        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)",
+        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)",
         marked,
     )
     if not found:
@@ -182,5 +240,6 @@ def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     heir = people[len(re.findall("[NIY]", marked[: found.start(found.lastindex or 0)]))]
     if heir.tag == "I":
         return line.author
-    namings = [heir.naming] if heir.naming else [w.naming for c in (*near, clause) for w in c.words if w.naming][-1:]
+    called = [c for c in near if c.shape == "N"] or (*near, clause)
+    namings = [heir.naming] if heir.naming else [w.naming for c in called for w in c.words if w.naming][-1:]
     return namings[0].members[0].id if namings and len(namings[0].members) == 1 else None

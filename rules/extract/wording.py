@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from rapidfuzz.distance import Postfix
+
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.phrases import own_object, size, stripped, topic_of
@@ -14,7 +16,6 @@ from rules.extract.words import verbs
 LONGEST_TASK = 40
 _PLAINER = {
     "给": "提交",
-    "交": "提交",
     "提": "提交",
     "报": "上报",
     "弄": "处理",
@@ -76,6 +77,14 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     return shorten(text, LONGEST_TASK)
 
 
+def with_matter(task: str, matter: str) -> str:
+    """A task with the matter that it concerns: in place of its object, if that is short for it, or else after it."""
+    tail = Postfix.similarity(task, matter)
+    if tail > 1:
+        return task[:-tail] + matter
+    return task if matter in task or matter[:2] in task or len(matter) < 3 else f"{task}（{matter}）"
+
+
 class _Predicate:
     """A clause taken apart as `fronted middle verb tail`, and put together again in the order of written Chinese."""
 
@@ -96,11 +105,10 @@ class _Predicate:
         topic, placed = self._object(thing)
         before = _spell(line, [*self.clause.errand, *self.middle], self.names)
         gap = " " * (self.verb.plain.isascii() and bool(self.tail) and self.tail[0].plain.isascii())
-        spoken = (
-            before + line.spell([self.verb]) + gap + _to(self.verb, self.tail) + _spell(line, self.tail, self.names)
-        )
+        verb = "交给" if self.verb.plain == "给" and placed and topic and "V" not in tail else line.spell([self.verb])
+        spoken = before + verb + gap + _to(self.verb, self.tail) + _spell(line, self.tail, self.names)
         if not topic:
-            return spoken
+            return spoken + "了" * bool(re.search("B.+VEZ?$", self.clause.shape) and "把" in spoken)
         if fronted and not self.middle and fronted[-1].end == self.verb.start and _ends_in_noun(self.clause):
             return topic + spoken  # 样品送检 is a name for the work as it stands
         if _is_action(fronted):
@@ -111,12 +119,15 @@ class _Predicate:
             amount = line.spell([word for word in self.tail if word.tag in "xm"])
             gap = " " * (self.verb.plain + topic[0]).isascii()
             return before + _verb_before_object(line, self.verb, self.tail) + gap + amount + topic
-        return "把" * placed + topic + spoken
+        if not (placed or fronted) and topic == thing:
+            return with_matter(spoken, topic)
+        return "把" * (placed or "B" in self.clause.shape) + topic + spoken
 
     def _object(self, thing: str) -> tuple[str, bool]:
         """The object that does not follow the verb, and whether the verb puts it somewhere."""
         topic, tail = self.line.spell(self.fronted), shape_of(self.tail)
         placed = bool(re.match("[CL]*G|C?[IN]|[CL]+[xgO]", tail)) or self.verb.plain.endswith("给")
+        placed = placed or _is_place(self.tail)
         sending = self.verb.plain in verbs.DELIVERING
         heading = _heading(self.line, self.clause)
         if heading and (topic or placed or sending):
@@ -145,8 +156,14 @@ def _is_action(words: Sequence[Word]) -> bool:
     return leading or "VC" in shape or any(word.plain in ("找", "叫") for word in words)
 
 
+def _is_place(words: Sequence[Word]) -> bool:
+    return 0 < len(words) <= 4 and words[0].tag == "x" and words[-1].plain in ("里", "上", "群")
+
+
 def _to(verb: Word, tail: Sequence[Word]) -> str:
-    """发我 is 发给 somebody in writing."""
+    """In writing, 发我 is 发给 somebody, and 发群里 is 发到 a place."""
+    if _is_place(tail) and len(verb.plain) == 1:
+        return "到"
     return "给" if tail and tail[0].tag in "IN" and verb.plain in ("发", "报", "交", "寄", "传", "送", "转") else ""
 
 
@@ -188,7 +205,7 @@ def _is_padding(clause: Clause, i: int) -> bool:
     if word.naming:
         return word.naming.at and not clause.is_object(i)
     if word.time:
-        return word.time is clause.deadline
+        return word.time is clause.deadline or i == len(clause.words) - 1
     return word.tag in "PQSZDEJM" or (word.tag in "mC" and word.plain in _BRIEF)
 
 

@@ -1,14 +1,16 @@
 import pytest
 
+from rules.extract import extract
 from rules.ledger import Kind, Status
-from tests.rules.extract.chats import chat, items, only
+from rules.reading import Reading
+from tests.rules.extract.chats import ROSTER, chat, items, only
 
 RENT = ("马骁: 房租是8500元", "李梅: 不对，房租是9,200元")
 
 
 def test_a_conflict_of_amounts_gives_both_sides():
     item = only(Kind.CONFLICT, *RENT)
-    assert item.text == "房租金额对不上：马骁说“房租是8500元”，李梅说“房租是9,200元”"
+    assert item.text == "房租对不上：马骁说“房租是8500元”，李梅说“房租是9,200元”"
     assert set(item.evidence) == {1, 2}
 
 
@@ -36,3 +38,57 @@ def test_insisting_leaves_one_open_conflict():
 )
 def test_different_subjects_or_a_self_correction_are_no_conflict(lines):
     assert items(chat(*lines), Kind.CONFLICT) == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["马骁: 交货期是15号", "李梅: 合同上写的是12号啊"],
+        ["马骁: 发布会下午两点开始", "李梅: 邀请函上写的是三点"],
+        ["马骁: 房租每月八千", "李梅: 房东跟我说的是八千五"],
+        ["马骁: 客户要周四到货", "李梅: 工厂最快下周一才能出货"],
+        ["马骁: 运费是客户出", "李梅: 不对，合同写的运费我们出"],
+        ["马骁: 货款已经付了", "李梅: 供应商说没收到货款", "马骁: 不可能，我昨天付的"],
+        ["马骁: 托盘按40个算", "李梅: 45个", "马骁: 40个"],
+    ],
+)
+def test_another_source_a_squeeze_or_a_stand_off_is_a_conflict(lines):
+    assert {1, 2} <= set(only(Kind.CONFLICT, *lines).evidence)
+
+
+def test_giving_the_other_sides_figure_settles_it():
+    assert only(Kind.CONFLICT, *RENT, "马骁: 那是9200").status is Status.SETTLED
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "heading"),
+    [
+        ("恒达的订单签了，一共300台", "恒达那单我按260台排的产", "恒达的订单数量对不上"),
+        ("消防检查是6月18日", "已通知各店，6月19日消防检查", "消防检查时间对不上"),
+        ("暑期班学费定的3800", "家长问暑期班学费，我回的4200", "暑期班学费对不上"),
+        ("年会订好了，6月20日，在江湾酒店", "年会通知发了，6月20日，地点是滨海酒店", "年会地点对不上"),
+    ],
+)
+def test_two_versions_days_apart_conflict_though_nobody_objects(first, second, heading):
+    assert only(Kind.CONFLICT, f"马骁: {first}", f"+++李梅: {second}").text.startswith(heading)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("恒达的订单签了，一共300台", "瑞丰的订单签了，一共260台"),
+        ("恒达的订单签了，一共300台", "恒达已经发了200台"),
+        ("消防检查是6月18日", "消防培训是6月19日"),
+        ("消防检查是6月18日", "消防检查改到6月19日了"),
+        ("工单1201是登录超时", "工单1305也是登录超时"),
+        ("本周新增会员35人", "本周新增会员42人"),
+    ],
+)
+def test_another_thing_a_running_count_or_a_change_is_no_second_version(first, second):
+    assert items(chat(f"马骁: {first}", "+" * 7 + f"李梅: {second}"), Kind.CONFLICT) == []
+
+
+def test_the_first_version_may_lie_far_back_in_the_context():
+    *context, last = chat("马骁: 消防检查是6月18日", *["陈涛: 早"] * 100, "+李梅: 已通知各店，6月19日消防检查")
+    (step,) = extract(Reading(ROSTER, [last], context=context)).steps
+    assert (step.key.kind, step.evidence) == (Kind.CONFLICT, (102, 1))

@@ -40,3 +40,50 @@ def test_a_change_overturns_only_the_decision_on_its_subject():
 
 def test_a_restated_decision_stays_one():
     assert only(Kind.DECISION, "周岚: 年会场地定在江湾酒店", "+李梅: 年会场地定在江湾酒店").evidence == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["价格不降，按原价报", "预算就控制在5万以内", "退货统一寄到杭州仓", "那就租南区那个仓库", "最后还是用顺丰"]
+)
+def test_a_weak_sign_decides_only_from_somebody_who_has_a_say(text):
+    assert len(items(chat(f"周岚: {text}"), Kind.DECISION)) == 1
+    assert items(chat(f"马骁: {text}"), Kind.DECISION) == []
+
+
+def test_giving_out_work_shows_who_has_a_say():
+    orders = ["李梅: 小马 周五前出报告", "李梅: 老陈 周五前盘库房"]
+    assert only(Kind.DECISION, *orders, "+李梅: 退货统一寄到杭州仓").text == "退货统一寄到杭州仓"
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (["马骁: 要不把开业时间推到18号", "周岚: 可以"], "把开业时间推到18号"),
+        (["马骁: 申请买一台新打印机，2800，请周总批", "周岚: 批了"], "买一台新打印机，2800"),
+        (["马骁: 会员日放周三怎么样", "李梅: 我觉得可以", "周岚: 好，那就周三"], "会员日放周三"),
+        (["马骁: 新店选址 A 万达 租金2万 B 老街 租金1万", "周岚: B"], "新店选址：老街"),
+        (
+            ["马骁: 工服颜色投个票，蓝色还是灰色", "李梅: 蓝", "陈涛: 蓝色", "马骁: 蓝色两票，工服就用蓝色"],
+            "蓝色两票，工服就用蓝色",
+        ),
+        (["周岚: 路演取消，推广改线上，6月20日开始"], "路演取消，推广改线上，6月20日开始"),
+    ],
+)
+def test_a_verdict_takes_its_words_from_the_proposal_and_leaves_no_other_item(lines, text):
+    assert [(item.kind, item.text) for item in items(chat(*lines))] == [(Kind.DECISION, text)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["周岚: 离开业还有三周，这周把几件大事定下来"],
+        ["周岚: 这周必须把业绩冲上去"],
+        ["周岚: 那就辛苦大家了"],
+        ["马骁: 客户把时间改到三点了"],
+        ["马骁: 我想下周三调休", "周岚: 可以"],
+        ["马骁: 我觉得这个颜色挺好看", "周岚: 是的"],
+        ["马骁: 要不把开业时间推到18号", "李梅: 好"],
+    ],
+)
+def test_an_aim_a_courtesy_or_a_peers_yes_is_no_decision(lines):
+    assert items(chat(*lines), Kind.DECISION) == []

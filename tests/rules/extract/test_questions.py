@@ -52,3 +52,33 @@ def test_a_reply_answers_across_other_talk():
 @pytest.mark.parametrize("text", ["中午吃什么", "谁的伞落在前台了", "难道又要重来一遍吗"])
 def test_banter_is_no_work_question(text):
     assert items(chat(f"马骁: {text}")) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "楼下新开了家面馆，中午谁一起",
+        "这谁顶得住啊",
+        "要是哪天客户肯原价买 我请全组吃海鲜",
+        "纸箱还剩多少来着 哦我看到了 没事",
+        "还在仓库点货呢",
+        "有位客人问店里有没有充电桩。",
+    ],
+)
+def test_a_social_rhetorical_or_retold_question_is_not_the_groups(text):
+    assert items(chat(f"马骁: {text}"), Kind.QUESTION) == []
+
+
+@pytest.mark.parametrize("notice", ["【行政通知】6月19日至21日放假", "今天下午三点停电，大家保存好文件"])
+def test_a_notice_is_no_answer(notice):
+    assert only(Kind.QUESTION, "马骁: 发票抬头写哪个公司", f"李梅: {notice}").status is Status.OPEN
+
+
+def test_an_answer_gets_commas_for_its_spaces():
+    item = only(Kind.QUESTION, "马骁: 出差住宿标准是多少", "李梅: 一线400 其他300 要发票")
+    assert item.last(Action.ANSWERED).text == "一线400，其他300，要发票"
+
+
+def test_a_question_that_is_taken_on_as_work_is_a_todo_and_no_question():
+    made = items(chat("周岚: 会员系统的数据是不是该备份一下了", "马骁: 我周五前弄"))
+    assert [(item.kind, item.text) for item in made] == [(Kind.TODO, "备份会员系统的数据")]

@@ -116,3 +116,78 @@ def test_a_handover_keeps_the_todo_and_its_deadline(line):
 
 def test_one_persons_report_does_not_close_a_task_for_everybody():
     assert only(Kind.TODO, "周岚: 大家周五前把考勤表填完", "马骁: 考勤表填完了").status is Status.OPEN
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("恒达报价单", "恒通报价单"),
+        ("恒和报价单", "瑞和报价单"),
+        ("A栋的台账", "B栋的台账"),
+        ("5月的对账单", "4月的对账单"),
+    ],
+)
+def test_another_name_or_number_keeps_todos_apart(first, second):
+    orders = [f"周岚: 小马 周五前把{thing}整理好" for thing in (first, second)]
+    report = f"+马骁: {second}整理好了"
+    assert [item.status for item in items(chat(*orders, report, report))] == [Status.OPEN, Status.DONE]
+
+
+@pytest.mark.parametrize(
+    ("task", "report", "status"),
+    [
+        ("把投标文件做好", "标书做完了", Status.DONE),
+        ("把打印机修一下", "打印机正常了", Status.DONE),
+        ("把考勤核一遍", "考勤核完没问题", Status.DONE),
+        ("统计一下参会人数", "参会的一共32人", Status.DONE),
+        ("把菜单更新一下", "菜单更新完了，海报还没弄", Status.DONE),
+        ("把报价单整理好", "新的报价单整理好了", Status.DONE),
+        ("把方案写好", "方案写了个开头", Status.OPEN),
+        ("把方案写好", "方案快写完了", Status.OPEN),
+        ("把客户回访做完", "回访了8个，还有12个", Status.OPEN),
+        ("把海报设计出来", "海报的素材客户发过来了", Status.OPEN),
+        ("把招聘信息挂出去", "招聘网站的账号过期了", Status.OPEN),
+        ("把电费交了", "电脑修好了", Status.OPEN),
+    ],
+)
+def test_a_report_in_other_words_closes_a_todo_only_if_it_tells_of_its_end(task, report, status):
+    assert only(Kind.TODO, f"周岚: 小马 周五前{task}", "马骁: 妥了", f"+马骁: {report}").status is status
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "owner"),
+    [
+        ("马骁: 上午快递刚取走", Status.DONE, 2),
+        ("马骁: 昨天车坏了", Status.OPEN, 2),
+        ("李梅: 小马出去了，我看他忙不过来，就替他寄走了", Status.DONE, 3),
+    ],
+)
+def test_the_answer_to_a_nudge_needs_no_word_of_the_task(line, status, owner):
+    item = after("+周岚: 样品寄了？", line)
+    assert (item.status, item.owner) == (status, owner)
+
+
+@pytest.mark.parametrize(
+    ("lines", "due"),
+    [
+        (["+马骁: 样品要晚两天"], "2026-06-07"),
+        (["+周岚: 样品延期一周"], "2026-06-12"),
+        (["+周岚: 小马 样品周四就要"], "2026-06-04"),
+        (["+马骁: 样品这周搞不定了", "周岚: 那下周一"], "2026-06-08"),
+        (["+周岚: 客户下周三要看样品"], "2026-06-05"),
+    ],
+)
+def test_a_length_of_time_or_a_bare_date_moves_a_deadline_but_a_date_in_passing_does_not(lines, due):
+    assert after(*lines).due.iso == due
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["+周岚: 样品让李姐寄吧"], ["+周岚: 李姐 小马那个样品你来弄"], ["+马骁: 我要出差，样品还没动", "李梅: 我来吧"]],
+)
+def test_asking_another_or_stepping_in_moves_the_todo_and_makes_no_second(lines):
+    assert after(*lines).owner == 3
+
+
+def test_saying_how_to_do_a_task_does_not_cancel_it():
+    assert after("+周岚: 样品不用包装了，纸箱就行").status is Status.OPEN
