@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam, func, literal, select, union_all
+from sqlalchemy import BigInteger, bindparam, func, literal, select, union_all
 from sqlmodel import col
 
 from rules.ledger import Key, Kind, Status
@@ -13,6 +13,7 @@ from storage.database import Session, chunks
 from storage.messages import _COLUMNS, _load
 from storage.scope import Scope
 from storage.search import MESSAGES
+from storage.tables.columns import Instant
 from storage.tables.ledger import ItemRow, StepRow
 from storage.tables.messages import MessageLinkRow, MessageRow, Reader, Role
 
@@ -24,7 +25,7 @@ _SEQ, _TIME, _GROUP = col(MessageRow.seq), col(MessageRow.time), col(MessageRow.
 _IS_TALK = col(MessageRow.hidden).is_(None) & (col(MessageRow.role) == Role.TALK)
 
 _NEAR = select(_SEQ, _TIME).where(bindparam("group") == _GROUP, _IS_TALK)
-_AT, _KEY = bindparam("time", type_=_TIME.type), bindparam("seq")
+_AT, _KEY = bindparam("time", type_=Instant()), bindparam("seq", type_=BigInteger())
 _EARLIER = (
     _NEAR.where(_TIME <= _AT, (_TIME < _AT) | (_SEQ <= _KEY)).order_by(_TIME.desc(), _SEQ.desc()).limit(BEFORE + 1)
 )
@@ -41,13 +42,13 @@ def by_seq(session: Session, scope: Scope, seqs: Collection[int]) -> dict[int, M
 
 def size(session: Session, scope: Scope, most: int) -> int:
     """How many messages the group has, counted no further than `most`."""
-    some = select(literal(1)).where(scope.id == _GROUP).limit(most).subquery()
+    some = select(literal(1)).where(col(MessageRow.group_id) == scope.id).limit(most).subquery()
     return session.scalar(select(func.count()).select_from(some)) or 0
 
 
 def ceiling(session: Session, scope: Scope, until: datetime) -> int | None:
     """The highest seq up to a past time, so that later talk cannot crowd a search. None if there is no later talk."""
-    mine, moment = select(_SEQ).where(scope.id == _GROUP), scope.instant(until)
+    mine, moment = select(_SEQ).where(col(MessageRow.group_id) == scope.id), scope.instant(until)
     if session.scalar(mine.where(moment < _TIME).order_by(_TIME).offset(50).limit(1)) is None:
         return None
     # `+ 0` keeps the planner on the group's index, and off a walk down every group's messages.
@@ -72,14 +73,14 @@ def replies(session: Session, scope: Scope, seqs: Collection[int]) -> list[int]:
         select(col(MessageLinkRow.external_id)).where(col(MessageLinkRow.seq).in_(seqs)),
     )
     parent = col(MessageRow.reply_to)
-    query = select(_SEQ).where(scope.id == _GROUP, parent.in_(list(session.scalars(names))), _IS_TALK)
+    query = select(_SEQ).where(col(MessageRow.group_id) == scope.id, parent.in_(list(session.scalars(names))), _IS_TALK)
     return sorted(session.scalars(query))[-MAX_REPLIES:]
 
 
 def unread(session: Session, scope: Scope, start: datetime, end: datetime, limit: int) -> list[int]:
     """The last messages of a period that nobody has read."""
     waiting = (col(MessageRow.reader) == Reader.NOBODY) & _TIME.between(scope.instant(start), scope.instant(end))
-    query = select(_SEQ).where(scope.id == _GROUP, waiting, _IS_TALK)
+    query = select(_SEQ).where(col(MessageRow.group_id) == scope.id, waiting, _IS_TALK)
     return list(session.scalars(query.order_by(_TIME.desc()).limit(limit)))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from hashlib import blake2b
 from typing import Any
 
@@ -12,6 +13,7 @@ from storage.database import Session, chunks, is_postgres
 from storage.scope import Scope
 
 MAX_TOKEN_LENGTH = 40
+_text = cache(text)
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ class TextIndex:
         rows = [{"key": key, "tokens": " ".join(_marked(scope, tokens(body)))} for key, body in entries]
         value = "array_to_tsvector(string_to_array(:tokens, ' '))" if is_postgres(session) else ":tokens"
         if rows:
-            session.execute(text(f"INSERT INTO {self.table} (rowid, tokens) VALUES (:key, {value})"), rows)
+            session.connection().execute(
+                _text(f"INSERT INTO {self.table} (rowid, tokens) VALUES (:key, {value})"), rows
+            )
 
     def remove(self, session: Session, keys: Sequence[int]) -> None:
         statement = text(f"DELETE FROM {self.table} WHERE rowid IN :keys").bindparams(bindparam("keys", expanding=True))
@@ -45,7 +49,7 @@ class TextIndex:
         else:
             match, query = f"{self.table} MATCH :query", " ".join(f'"{token}"' for token in marked)
         below = "" if top is None else "AND rowid <= :top"
-        statement = text(f"SELECT rowid FROM {self.table} WHERE {match} {below} ORDER BY rowid DESC LIMIT :limit")
+        statement = _text(f"SELECT rowid FROM {self.table} WHERE {match} {below} ORDER BY rowid DESC LIMIT :limit")
         values = {"query": query, "limit": limit, "top": top}
         return list(session.connection().scalars(statement, values).all()) if marked else []
 

@@ -81,9 +81,9 @@ def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: 
     states = [writer.state(item) for item in chosen.todos]
     if chosen.conflict:
         sides = _sides(evidence, chosen.conflict)
-        rest = [hit for hit in quotes if hit.seq not in chosen.conflict.evidence]
+        others = [hit for hit in quotes if hit.seq not in chosen.conflict.evidence]
         dispute = [Line("说法对不上，还没有定论："), *(writer.quote(side) for side in sides)]
-        return [*dispute, *states, *(_quote(writer, hit, chosen) for hit in rest[:2])]
+        return [*dispute, *states, *(_quote(writer, hit, chosen) for hit in others[:2])]
     if not quotes:
         return states
     first, rest = quotes[0], [_quote(writer, hit, chosen) for hit in quotes[1:]]

@@ -27,7 +27,10 @@ ENDINGS = frozenset("子儿人到好完过着没不在")
 GRAMMAR = "那这是在把被跟和与就都还也又再没按要给喊个有"
 """Characters that are left off the ends of a phrase when it is shown."""
 
-LIGHT = frozenset("是在有和与跟或及就都还也又再才把被给让叫喊对向从到得着过要能会想该这那个些没不未去来上下里中做弄搞整干办好完说讲问看找用拿放搁先最很太一儿子几多为于以所事人们出回定按第")  # fmt: skip
+LIGHT = frozenset(
+    "是在有和与跟或及就都还也又再才把被给让叫喊对向从到得着过要能会想该这那个些没不未去来"
+    "上下里中做弄搞整干办好完说讲问看找用拿放搁先最很太一儿子几多为于以所事人们出回定按第"
+)
 """Characters that count for nothing alone, though they may be half of a word that does."""
 
 DRAFT_FILLER = any_of("""
@@ -134,7 +137,8 @@ LEANING = any_of("^那(?![个些啥张份批笔件条段本家台位次天]) ^(?
 """Marks a question that goes on from the one before."""
 
 SUBJECT_MARK = any_of(
-    "关于 有关 相关 围绕 [这那][件个]?事 的事 [这那]个?(?:话题|问题) [这那][段块] 前因后果 来龙去脉 前前后后 始末 的经过"
+    "关于 有关 相关 围绕 [这那][件个]?事 的事 "
+    "[这那]个?(?:话题|问题) [这那][段块] 前因后果 来龙去脉 前前后后 始末 的经过"
 )
 """Marks minutes of one subject."""
 
@@ -152,7 +156,8 @@ WANTS = {
     """),
     "code": any_of("^(?!.*多少个).*(?:[单编型账帐批工证卡牌议本柜箱税a-z]号|[取证请密]码)"),
     "money": any_of(
-        "多少[钱元块万] 几[块万] 什么价 啥价 (?:价[格钱位]?|[金总]额|费用?|预算|budget|[卖花付罚报赔]了?).{0,6}(?:多少|几多|呢)"
+        "多少[钱元块万] 几[块万] "
+        "什么价 啥价 (?:价[格钱位]?|[金总]额|费用?|预算|budget|[卖花付罚报赔]了?).{0,6}(?:多少|几多|呢)"
     ),
     "amount": any_of(
         "多少(?!了) 几多 几[个折件台天人张位次家份箱套成吨米号楼层] 多[大高宽长重厚远] (?:尺寸|数量|比例)"

@@ -47,9 +47,8 @@ def quality(app, topics):
         found = [message.id.partition("/")[0] for message in search(app, group, topic["query"], now=NOW, limit=10)]
         ranks.append(found.index(topic["id"]) + 1 if topic["id"] in found else None)
     hits = ", ".join(f"hit@{k} {sum(bool(rank and rank <= k) for rank in ranks) / len(ranks):.3f}" for k in (1, 5, 10))
-    print(
-        f"{len(ranks)} queries over {len(lines):,} messages: {hits}, MRR@10 {sum(1 / r for r in ranks if r) / len(ranks):.3f}"
-    )
+    reciprocal = sum(1 / rank for rank in ranks if rank) / len(ranks)
+    print(f"{len(ranks)} queries over {len(lines):,} messages: {hits}, MRR@10 {reciprocal:.3f}")
 
 
 def with_ledger(app, group, tasks):
