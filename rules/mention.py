@@ -20,7 +20,7 @@ def without_mention(text: str, names: Iterable[str]) -> str:
 
 def addressed(text: str, bot_name: str, roster: Roster) -> str:
     """What a message says to the bot. A platform may know the bot by another name, which is then nobody else's."""
-    opening = _OPENING.match(text)
-    if opening and bot_name.lower() not in text.lower() and not roster.called(name := opening[1] or opening[2]):
+    said, opening = without_mention(text, [bot_name]), _OPENING.match(text)
+    if opening and said == without_mention(text, []) and not roster.called(name := opening[1] or opening[2]):
         return without_mention(text, [name])
-    return without_mention(text, [bot_name])
+    return said

@@ -48,7 +48,7 @@ def not_found(writer: Writer, evidence: Evidence, chosen: Choice, note: str = ""
     searched = writer.searched(evidence.earlier, question)
     if question.number is not None:
         lines = [Line(f"没有找到 #{question.number} 这项待办。")]
-    elif searched:
+    elif searched and (evidence.earlier or not question.is_bare):
         lines = [Line(f"群聊记录里没有找到答案（搜了{searched}）。")]
     else:
         lines = [Line(_ASK_BACK)]
@@ -73,7 +73,7 @@ def _choose(evidence: Evidence, route: Route) -> Choice:
 
     if evidence.following and ((chosen := chosen_from(evidence.following)).found or evidence.question.subjectless):
         return chosen
-    return chosen_from(evidence.alone)
+    return Choice() if evidence.question.is_bare else chosen_from(evidence.alone)
 
 
 def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: bool) -> list[Line]:

@@ -79,6 +79,11 @@ class Question:
         return list(dict.fromkeys(form for term in self.terms for form in (*term.forms, *term.synonyms)))
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it says only what kind of fact it wants, as 多少钱 does."""
+        return self.number is None and all(term.names_want for term in self.terms)
+
+    @property
     def people(self) -> frozenset[int]:
         return frozenset(member for term in self.terms for member in term.members)
 

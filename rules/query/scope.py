@@ -40,6 +40,6 @@ def scope_of(text: str, roster: Roster, now: datetime, glossary: Sequence[str] =
     letters = sum(len(term.text) for term in subject.terms if term.days is None and not term.members)
     marked = words.SUBJECT_MARK.search(kept) is not None
     about_talk = re.search("的(?:讨论|进展|情况)|[聊讨说]论?.{2,12}[聊讨说]论?了", kept) is not None
-    if letters < 2 or (period and not marked and not about_talk):
+    if letters < (1 if marked else 2) or (period and not marked and not about_talk):
         return Scope(days, None, insists=False)
     return Scope(days, subject, insists=marked and not period)

@@ -106,6 +106,8 @@ def wanted(text: str, asker: Member, roster: Roster, now: datetime, glossary: Se
     if days is None and status is not Status.OPEN:
         days, days_text = ((now - LATELY).date(), now.date()), f"最近{LATELY.days}天"
     subject = parse(said if department else text, roster, now, glossary, words.LIST_FILLER)
+    letters = sum(len(term.text) for term in subject.terms if term.force == 1)
+    insists = not owners and any(_stands_for_list(said, phrase) for phrase in subject.phrases)
     return Wanted(
         status=status,
         owners=frozenset(member.id for member in owners) if owners else None,
@@ -118,8 +120,8 @@ def wanted(text: str, asker: Member, roster: Roster, now: datetime, glossary: Se
         days=days,
         days_text=days_text,
         given=given and days is not None and days[1] <= now.date(),
-        subject=subject if sum(len(term.text) for term in subject.terms if term.force == 1) > 1 else None,
-        insists=not owners and any(_stands_for_list(said, phrase) for phrase in subject.phrases),
+        subject=subject if letters > (0 if insists else 1) else None,
+        insists=insists,
     )
 
 

@@ -31,7 +31,7 @@ def test_the_search_box_finds_either_script_and_any_word(buried):
     say(buried, "2026-06-01 08:00", "林晓", "報關資料已經寄出", id="traditional")
     assert found(buried, "报关资料")[0] == "traditional"
     assert found(buried, "望江樓")[0] == "m9"
-    assert "traditional" in found(buried, "已经")
+    assert found(buried, "有电话吗")[0] == "m5"
     assert found(buried, "'\" OR * & !") == found(buried, "") == []
 
 
