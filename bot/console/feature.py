@@ -2,11 +2,24 @@
 
 from bot.app import App
 from bot.console import accounts, days, paste_reader, pastes
-from bot.console.pages import access, board, items, minutes, paste, runs, search, settings, shared, site
+from bot.console.pages import (
+    access,
+    board,
+    contract,
+    documents,
+    items,
+    minutes,
+    paste,
+    runs,
+    search,
+    settings,
+    shared,
+    site,
+)
 from bot.console.settings import SAMPLE, console_settings
 from bot.service.features import Feature
 
-PAGES = (access, site, paste, minutes, board, items, search, runs, settings, shared)
+PAGES = (access, site, paste, minutes, board, items, search, documents, contract, runs, settings, shared)
 
 
 def _start(app: App) -> None:

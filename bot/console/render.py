@@ -21,12 +21,13 @@ if TYPE_CHECKING:
 ROOT = "/console"
 GROUP = ROOT + "/@{group_id}"
 """The sign keeps a browser from resolving a group called `..`."""
-SITE_TABS = {"": "全部群", "paste": "粘贴记录", "health": "运行状态"}
+SITE_TABS = {"": "全部群", "paste": "粘贴记录", "contract": "合同要点", "health": "运行状态"}
 GROUP_TABS = {
     "minutes": "纪要",
     "todos": "待办",
     "questions": "问题",
     "search": "查找",
+    "documents": "文档",
     "charts": "统计",
     "runs": "记录",
     "settings": "设置",
