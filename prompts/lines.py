@@ -99,13 +99,25 @@ class Transcript:
                 lines.append(f"# {day_label(first.time.date())}")
             elif first.time - previous.time >= PAUSE and not self._clock:
                 lines.append("")
-            self._lines.append(run)
-            self._numbers.update((message.seq, len(self._lines)) for message in run)
+            self._enter(run)
             senders = "、".join(dict.fromkeys(self._sender(message) for message in run))
             clock = f" {first.time:%H:%M}" if self._clock else ""
             lines.append(f"{len(self._lines)}{clock} {senders}{self._link(first)}:{self._body(first)}")
             previous = run[-1]
         return "\n".join(lines)
+
+    def write_apart(self, messages: Iterable[Message]) -> str:
+        """The lines for messages picked from different days. A date on each costs less than a header."""
+        return "\n".join(
+            f"{self._enter([message])} <{message.time.month}/{message.time.day}>"
+            f"{self._sender(message)}:{self._body(message)}"
+            for message in messages
+        )
+
+    def _enter(self, run: list[Message]) -> int:
+        self._lines.append(run)
+        self._numbers.update((message.seq, len(self._lines)) for message in run)
+        return len(self._lines)
 
     def _sender(self, message: Message) -> str:
         return self._names.get(message.author) or inline(message.sender, MAX_NAME_CHARS).replace(":", "：")

@@ -9,7 +9,7 @@ from prompts.minutes_reply import label, parse
 from prompts.replies import UnusableReply
 from prompts.templates import Template
 from rules.checks import review
-from rules.ledger import Item, Kind, Status
+from rules.ledger import Action, Item, Kind, Status
 from rules.reading import Findings, Reading
 
 MAX_ITEM_CHARS = 120
@@ -22,6 +22,17 @@ _STATUS = {
     Status.SETTLED: "已解决",
     Status.ANSWERED: "已答",
     Status.WITHDRAWN: "已否决",
+}
+_DOUBTS = {
+    Action.DONE: "是否完成",
+    Action.CANCELLED: "是否取消",
+    Action.DUE_MOVED: "是否改期",
+    Action.REASSIGNED: "是否换人",
+    Action.REOPENED: "是否返工",
+    Action.OVERTURNED: "是否推翻",
+    Action.SETTLED: "是否解决",
+    Action.ANSWERED: "是否已答",
+    Action.CREATED: "是否成立",
 }
 _HEADINGS = {Kind.TODO: "待办", Kind.DECISION: "结论", Kind.CONFLICT: "分歧", Kind.QUESTION: "问题"}
 
@@ -54,10 +65,12 @@ class MinutesPrompt:
 def build(reading: Reading, template: Template) -> MinutesPrompt:
     """The prompt for one reading, whose ID and card numbers the caller has already masked."""
     transcript = Transcript(reading.roster, reading.sources)
+    earlier = transcript.write_apart(reading.earlier)
     context = transcript.write(reading.context)
     unread = transcript.write(reading.messages)
     sections = [
         f"【台账】\n{_ledger(reading, transcript) or '空'}",
+        f"【旧消息】\n{earlier}" if earlier else "",
         f"【上文，已处理】\n{context}" if context else "",
         f"【新消息】\n{unread}",
     ]
@@ -89,9 +102,9 @@ def _terms(item: Item, names: Mapping[int, str]) -> str:
 
 
 def _state(item: Item) -> str:
-    if item.status is Status.OPEN:
-        return "<待确认>" if item.doubt else ""
-    return f"<{_STATUS[item.status]}>"
+    if item.status is not Status.OPEN:
+        return f"<{_STATUS[item.status]}>"
+    return f"<待确认{_DOUBTS[item.doubt.action]}>" if item.doubt and item.doubt.action in _DOUBTS else ""
 
 
 def _provisional(item: Item, transcript: Transcript) -> str:

@@ -29,6 +29,8 @@ class Reading:
     """
     highest: Mapping[Kind, int] = field(default_factory=dict)
     """The highest number used so far for each kind of item."""
+    earlier: Sequence[Message] = ()
+    """A few statements from before `context` that the new messages may contradict. They can be cited like it."""
 
 
 @dataclass

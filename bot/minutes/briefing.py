@@ -9,7 +9,7 @@ from rules.ledger import IDLE_AFTER, Action, Item, Key, Kind, Origin, Status, St
 from rules.messages import Message
 from rules.own import is_own_post
 from rules.reading import Reading
-from rules.recall import recalled
+from rules.recall import recalled, statements
 from storage import ledger, members, messages
 from storage.database import Session
 
@@ -19,6 +19,9 @@ RULES_CONTEXT = 30
 MODEL_CONTEXT = 10
 MODEL_CONTEXT_AGE = timedelta(hours=3)
 LEAST_MODEL_CONTEXT = 2
+SEARCHED = 3000
+SEARCHED_AGE = timedelta(days=21)
+"""How far back, in messages and in time, a statement that the new messages contradict is looked for."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,16 @@ def for_model(session: Session, group: Group, part: Sequence[Message], now: date
     shown_keys = {item.key for item in shown}
     replaced = [step for step in earlier if step.key in shown_keys]
     provisional = frozenset(step.key for step in replaced if step.action is Action.CREATED)
-    return Briefing(replace(reading, provisional=provisional), replaced)
+    stated = _stated(session, group, reading, refused)
+    return Briefing(replace(reading, provisional=provisional, earlier=stated), replaced)
+
+
+def _stated(session: Session, group: Group, reading: Reading, refused: Collection[int]) -> list[Message]:
+    first = (*reading.context, *reading.messages)[0]
+    oldest = reading.messages[0].time - SEARCHED_AGE
+    past = [m for m in messages.before(session, group, first, SEARCHED) if m.time >= oldest and m.seq not in refused]
+    found = statements(reading.messages, past, reading.roster, reading.items)
+    return [readable(group, message) for message in found]
 
 
 def _live(item: Item, moment: datetime) -> bool:

@@ -1,14 +1,16 @@
 """Whether the quoted words really report a change to an item, and do not ask about it, deny it or promise it."""
 
+import re
 from collections.abc import Iterable
 
 from rules.checks import cues
 from rules.checks.claims import Unfounded
 from rules.checks.facts import LINK
 from rules.checks.scene import Ground, Scene
-from rules.checks.wording import clause, clauses, coverage, said
+from rules.checks.wording import clause, clauses, coverage, said, share
 from rules.ledger import Item, Kind, Status
-from rules.messages import in_order
+from rules.messages import Message, in_order
+from rules.script import plain
 from rules.times import find_times
 
 _BARE_REPORT_TERMS = 6
@@ -17,6 +19,7 @@ _REACH = 4
 
 
 def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) -> None:
+    _cite_the_report(item, ground, scene)
     words = _near(ground)
     text = said(ground.quoted)
     reports = [said(message) for message in ground.cited if scene.unread(message)]
@@ -28,10 +31,20 @@ def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) 
         _refute(words, ground)
     if cues.HEDGES.search(words if ground.quoted.author == item.owner else ground.sentence):
         ground.doubt("the report is hedged")
-    elif any(_holds_back(part, item, scene) for part in clauses(text)):
+    elif any(_holds_back(part, item, ground, scene) for part in clauses(text)):
         ground.doubt("part of the work remains")
     _check_finisher(item, ground, scene, reports)
     _check_rivals(item, ground, scene, items)
+
+
+def _cite_the_report(item: Item, ground: Ground, scene: Scene) -> None:
+    """The model may cite the thanks or the afterthought, and leave out the report just before it."""
+    if is_about(item, ground, scene) or ground.quoted.author not in (item.owner, *(step.by for step in item.steps)):
+        return
+    for message in scene.around([ground.quoted], before=1, after=0):
+        on_it = message.author == item.owner and scene.terms(item.text) & scene.terms(message.text)
+        if scene.unread(message) and on_it and any(map(_reports, clauses(said(message)))):
+            ground.cite([message])
 
 
 def _reports(part: str) -> bool:
@@ -40,7 +53,9 @@ def _reports(part: str) -> bool:
 
 
 def _refute(words: str, ground: Ground) -> None:
-    if cues.ASKS.search(words) and not any(_confirms(said(message)) for message in ground.replies):
+    if cues.ASKS.search(words):
+        if any(map(_confirms, ground.replies)):
+            return
         raise Unfounded("the message is a question")
     if cues.UNFINISHED.search(words):
         raise Unfounded("the message says that it is not finished")
@@ -53,11 +68,11 @@ def _check_finisher(item: Item, ground: Ground, scene: Scene, reports: list[str]
     plainly = any(cues.FINISHES.search(report) for report in reports)
     pointed = _follows(item, ground, scene) or _names_owner(item, ground, scene)
     if is_about(item, ground, scene):
-        if not any(cues.MAY_FINISH.search(report) for report in reports) and not (by_owner and _has_a_figure(ground)):
+        if not any(cues.MAY_FINISH.search(report) for report in reports) and not _hands_in(item, ground):
             ground.doubt("nothing in the message says that it is finished")
-        elif not (by_owner or pointed or plainly):
+        elif not (by_owner or pointed or plainly or _witnesses(item, ground, scene)):
             ground.doubt("somebody else mentions the task, and does not plainly say that it is finished")
-    elif not plainly or not (by_owner or pointed):
+    elif not (by_owner or pointed) or not (plainly or (by_owner and _answers(item, ground, scene))):
         raise Unfounded("the message is not about this task")
     elif not pointed and _has_another_subject(item, ground, scene):
         ground.doubt("the message seems to be about something else")
@@ -122,6 +137,9 @@ def is_about(item: Item, ground: Ground, scene: Scene) -> bool:
         quoted = target.text if target else message.quote.text if message.quote else ""
         if message.reply_to in item.evidence or subject & (scene.terms(message.text) | scene.terms(quoted)):
             return True
+        # Talk shortens names and turns phrases round, which keeps their characters and breaks their pairs.
+        if len(message.text) > _REACH and share(message.text, plain(item.text), scene.roster) >= 0.5:
+            return True
     return False
 
 
@@ -145,25 +163,53 @@ def _near(ground: Ground) -> str:
     return text[max(start, ground.place[0] - _REACH) : min(end, ground.place[1] + _REACH)] + cut
 
 
-def _confirms(reply: str) -> bool:
-    return not cues.UNFINISHED.search(reply) and bool(cues.MAY_FINISH.search(reply) or cues.AGREES.search(reply))
+def _confirms(reply: Message) -> bool:
+    return any(map(_reports, clauses(said(reply)))) or not _looks_open(reply)
+
+
+def _looks_open(message: Message) -> bool:
+    """Whether anything in it asks, denies, promises or looks ahead."""
+    signs = (cues.ASKS, cues.UNFINISHED, cues.INTENDS, cues.HEDGES, cues.REFUSES, cues.DENIES)
+    return any(sign.search(said(message)) for sign in signs) or _names_a_time_ahead(message.text, message)
+
+
+def _names_a_time_ahead(words: str, message: Message) -> bool:
+    now = message.time
+    return any(span.deadline or (span.day > now.date() and not span.last_day) for span in find_times(words, now))
+
+
+def _hands_in(item: Item, ground: Ground) -> bool:
+    """The owner's word on the task needs no 了: a measurement or a count, handed in, is the work itself."""
+    own = [message for message in ground.cited if message.author == item.owner]
+    return any(not _looks_open(m) or (m == ground.quoted and any(map(str.isdigit, m.text))) for m in own)
+
+
+def _witnesses(item: Item, ground: Ground, scene: Scene) -> bool:
+    """Whether the quoted clause puts the task's own words in the past, with no sign that work remains."""
+    shared = scene.terms(item.text) & scene.terms(ground.clause)
+    return len(shared) > 1 and cues.MAY_FINISH.search(ground.clause) is not None and not _looks_open(ground.quoted)
+
+
+def _answers(item: Item, ground: Ground, scene: Scene) -> bool:
+    """Whether it comes straight after somebody asked about the task, with no sign that work remains."""
+    before = scene.around([ground.quoted], before=1, after=0)
+    asked = any(cues.MAY_ASK.search(said(m)) and scene.terms(item.text) & scene.terms(m.text) for m in before)
+    return asked and not _looks_open(ground.quoted)
 
 
 def _lies_ahead(words: str, ground: Ground) -> bool:
     past = (part for part in clauses(words) if "了" in part)
     if any(not cues.INTENDS.search(part) for part in past) or said(ground.quoted).startswith("["):
         return False
-    now = ground.quoted.time
-    ahead = any(span.deadline or (span.day > now.date() and not span.last_day) for span in find_times(words, now))
-    return ahead or cues.INTENDS.search(words) is not None
+    return _names_a_time_ahead(words, ground.quoted) or cues.INTENDS.search(words) is not None
 
 
-def _holds_back(part: str, item: Item, scene: Scene) -> bool:
-    return bool(
-        cues.PARTLY.search(part) or (cues.UNFINISHED.search(part) and scene.terms(part) & scene.terms(item.text))
-    )
-
-
-def _has_a_figure(ground: Ground) -> bool:
-    """A measurement or a count, handed in, is the work itself."""
-    return any(char.isdigit() for char in ground.quoted.text)
+def _holds_back(part: str, item: Item, ground: Ground, scene: Scene) -> bool:
+    if rest := cues.THE_REST.search(part):  # 剩下的也发了 finishes the task, and 剩下的明天发 does not
+        fate = part[rest.end() :]
+        waits = cues.UNFINISHED.search(fate) or cues.DENIES.search(fate) or _lies_ahead(fate, ground)
+        return bool(waits) or not cues.MAY_FINISH.search(fate)
+    # In voice-typed text a 了 is all that parts one statement from the next.
+    pieces = re.split("(?<=了)", part)
+    unfinished = any(cues.UNFINISHED.search(piece) and scene.terms(piece) & scene.terms(item.text) for piece in pieces)
+    return unfinished or cues.PARTLY.search(part) is not None

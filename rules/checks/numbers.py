@@ -56,6 +56,8 @@ def _number(match: re.Match[str], text: str, list_mark: bool) -> Number:
     if fraction := _FRACTION.match(text, end):
         whole = value + Decimal(f"0.{_spelled(fraction[1]) if fraction[1] else 5}")
         values.add(whole)
+        if fraction[1] and fraction[1][1:] == "一":  # 三块五一斤: the 一 belongs to the unit
+            values.add(value + Decimal(f"0.{_spelled(fraction[1][0])}"))
     if "点" in words:  # 三点五 is a number, but 三点十分 and 第三点一定要改 are not
         values.add(_value(words.partition("点")[0]))
     scale = _SCALES.get(words[-1], 1)

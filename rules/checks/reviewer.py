@@ -14,7 +14,7 @@ from rules.checks.deadlines import check_due
 from rules.checks.owners import check_owner
 from rules.checks.scene import Ground, Scene
 from rules.checks.statements import check_answer, check_item, check_topic, is_sound
-from rules.checks.wording import said
+from rules.checks.wording import coverage, said
 from rules.duplicates import same
 from rules.ledger import Action, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
 from rules.messages import in_order
@@ -225,7 +225,7 @@ class _Reviewer:
                 if not is_sound(claim.text, item, ground, scene):
                     raise Unfounded("the cited messages do not support the new wording")
             case Action.NOTED:
-                if not changes.is_about(item, ground, scene) and not _involves(item, ground):
+                if not changes.is_about(item, ground, scene) and not _touches(item, ground, scene):
                     raise Unfounded("the messages do not mention this item")
             case _:
                 changes.check_subject(item, ground, scene)
@@ -270,5 +270,7 @@ def _step(key: Key, action: Action, ground: Ground) -> Step:
     return Step(key, action, cause.time, ground.evidence, Origin.MODEL, by=cause.author, doubtful=ground.doubtful)
 
 
-def _involves(item: Item, ground: Ground) -> bool:
-    return any(message.author in (item.owner, *(step.by for step in item.steps)) for message in ground.cited)
+def _touches(item: Item, ground: Ground, scene: Scene) -> bool:
+    """A note changes nothing, so any tie to the item will do."""
+    involved = (item.owner, *(step.by for step in item.steps))
+    return any(m.author in involved for m in ground.cited) or coverage(item.text, ground.cited, scene.roster) > 0

@@ -19,6 +19,8 @@ NEARBY = 3
 """How many messages on each side of a cited one count as the same exchange."""
 BACKGROUND = 30
 MIN_COVERAGE = 0.45
+_SAME_SUBJECT = 2
+_MIN_COVERAGE_ON_SUBJECT = 0.35
 _DISTINCTIVE_QUOTE_CHARS = 5
 _CANDIDATES = 12
 _MAX_BORROWED = 3
@@ -73,9 +75,11 @@ class Scene:
         self.glossary = reading.glossary
         self._shown = [m for m in (*reading.context, *reading.messages) if not cues.instructs_the_bot(said(m))]
         self._places = {message.seq: place for place, message in enumerate(self._shown)}
-        self._known = {**reading.sources, **{message.seq: message for message in self._shown}}
+        stated = {m.seq: m for m in reading.earlier if not cues.instructs_the_bot(said(m))}
+        self._citable = {*self._places, *stated}
+        self._known = {**reading.sources, **stated, **{message.seq: message for message in self._shown}}
         self._unread = {message.seq for message in reading.messages}
-        self._earlier = [message for message in reading.sources.values() if message.seq not in self._places]
+        self._earlier = [message for message in self._known.values() if message.seq not in self._places]
         self._terms: dict[str, set[str]] = {}
 
     def unread(self, message: Message) -> bool:
@@ -83,7 +87,7 @@ class Scene:
 
     def usable(self, cited: Sequence[Message]) -> list[Message]:
         """The cited messages that can be evidence, in time order."""
-        usable = sorted({message for message in cited if message.seq in self._places}, key=in_order)
+        usable = sorted({message for message in cited if message.seq in self._citable}, key=in_order)
         if cited and not usable:
             raise Unfounded("it rests on a message that gives the bot orders")
         return usable
@@ -151,7 +155,8 @@ class Scene:
         if any(term.isascii() and term.isalpha() for term in shared) and any(map(_mostly_latin, cited)):
             return True  # a translation keeps little but the terms
         if shared:
-            return coverage(text, [*cited, *related], self.roster) >= MIN_COVERAGE
+            least = MIN_COVERAGE if len(shared) < _SAME_SUBJECT else _MIN_COVERAGE_ON_SUBJECT
+            return coverage(text, [*cited, *related], self.roster) >= least
         # 这个我来 says nothing itself: the task is in the exchange around it.
         near = [message for message in self.around(cited, after=0) if message in related]
         return coverage(text, [*cited, *near], self.roster) >= (0.6 if near else MIN_COVERAGE)
@@ -171,6 +176,22 @@ class Scene:
                 if len(left) < len(missing):
                     borrowed, missing = [*borrowed, message], left
         return borrowed, missing
+
+    def other_side(self, text: str, cited: Sequence[Message]) -> Message | None:
+        """The older message on the same subject that best supplies what a conflict's cited messages leave out."""
+        heard = {term for message in cited for term in self.terms(message.text)}
+        wanted = self.terms(text)
+        missing = len(Sources(cited, self.roster).missing(text))
+        older = [m for m in self._known.values() if not self.unread(m) and not cues.instructs_the_bot(said(m))]
+        older = [m for m in older if m not in cited and wanted & heard & self.terms(m.text)]
+        older.sort(key=lambda message: -len(wanted & self.terms(message.text)))
+
+        def gain(message: Message) -> int:
+            facts = missing - len(Sources([*cited, message], self.roster).missing(text))
+            return 3 * facts + len((wanted - heard) & self.terms(message.text))
+
+        best = max(older[:_CANDIDATES], key=gain, default=None)
+        return best if best and gain(best) else None
 
     def _labelled(self, text: str, missing: list[str]) -> list[Message]:
         """For a number that is part of a name, as in 双11 or version 5.8, a message that uses that name."""

@@ -1,12 +1,13 @@
 """Checking the wording of an item, an answer or a topic."""
 
 import re
+from dataclasses import replace
 
 from rules.checks import cues
 from rules.checks.claims import Claim, TopicClaim, Unfounded
 from rules.checks.facts import unsupported
 from rules.checks.scene import Ground, Scene
-from rules.checks.wording import coverage, own_words, said, with_terms
+from rules.checks.wording import coverage, locate, own_words, said, with_terms
 from rules.ledger import Item, Kind, Origin, Topic
 from rules.messages import Message
 from rules.times import find_times
@@ -21,6 +22,7 @@ _SMALL_TALK_CHARS = 24
 _MAX_SIDES = 2
 _TOPIC_COVERAGE = 0.35
 _QUESTION_COVERAGE = 0.25
+_FORMERLY = re.compile(r"(?:台账|此前|之前|先前|原先)(?:的?(?:结论|待办|记录)|[中里])?|(?=原定)")
 
 
 def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone: bool) -> str:
@@ -29,15 +31,19 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
         raise Unfounded("it has no text")
     if cues.JOKES.search(said(ground.quoted)) and not ground.replies:
         ground.doubt("the message is marked as a joke")
-    if len(ground.cited) == 1 and not _could_be(kind, ground.quoted, scene):
+    if kind is Kind.CONFLICT:
+        claim = replace(claim, text=_with_both_sides(claim.text, ground, scene))
+    if len(ground.cited) == 1 and not _could_be(kind, ground.quoted, scene) and not _restates(claim, ground, scene):
         raise Unfounded(f"nothing in the message reads as a {kind}")
     if kind is Kind.DECISION:
         _check_decided(ground)
-    if not scene.says(claim.text, ground.cited):
+    if not scene.says(claim.text, ground.cited) and not (kind is Kind.TODO and _says_object(claim, ground, scene)):
         # Dialect or English put into standard Chinese shares few words with its source.
-        if kind is not Kind.QUESTION or not alone or ground.doubtful:
+        translated = kind is Kind.QUESTION and alone
+        embellished = kind is Kind.TODO and len(scene.terms(claim.text) & scene.terms(ground.sentence)) > 1
+        if not (translated or embellished) or ground.doubtful:
             raise Unfounded("the cited messages do not say this")
-        if coverage(claim.text, ground.cited, scene.roster) < _QUESTION_COVERAGE:
+        if embellished or coverage(claim.text, ground.cited, scene.roster) < _QUESTION_COVERAGE:
             ground.repairs.append("uses the speaker's own words, because its wording is not theirs")
             return own_words(ground.quoted, ground.place)
     if kind is Kind.QUESTION:  # its evidence is the list of who asked, so nothing may be added to it
@@ -46,6 +52,34 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
     if not missing:
         ground.cite(borrowed)
     return _checked(claim.text, missing, ground, scene, kind)
+
+
+def _with_both_sides(text: str, ground: Ground, scene: Scene) -> str:
+    """A conflict with the ledger cites only the new message: cite the item's too, and say whose word that was."""
+    named = {member.id for naming in scene.roster.find(text) for member in naming.members}
+    if len(named & {message.author for message in ground.cited}) >= _MAX_SIDES:
+        return text
+    other = scene.other_side(text, ground.cited) if all(map(scene.unread, ground.cited)) else None
+    if other is None:
+        return text
+    ground.cite([other])
+    if other.author in named:
+        return text
+    name = scene.roster.name(other.author) or other.sender
+    credited, found = _FORMERLY.subn(lambda match: f"{name}此前" if match[0] else name, text, count=1)
+    return credited if found else f"{text}（此前的说法来自{name}）"
+
+
+def _restates(claim: Claim, ground: Ground, scene: Scene) -> bool:
+    """Terse talk has no cue words. A model that spells it out has read it, unlike one that copies it."""
+    copied = locate(claim.text, ground.quoted, exact=True) is not None
+    return not copied and coverage(claim.text, ground.cited, scene.roster) >= 0.6
+
+
+def _says_object(claim: Claim, ground: Ground, scene: Scene) -> bool:
+    """A task opens with a verb of the writer's choosing, so what follows it is enough."""
+    rest = claim.text[2:]
+    return bool(scene.terms(rest)) and coverage(rest, ground.cited, scene.roster) >= 0.6
 
 
 def _could_be(kind: Kind, message: Message, scene: Scene) -> bool:

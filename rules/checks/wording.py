@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import lru_cache
 
 from rapidfuzz import fuzz
 
+from rules.checks.numbers import find_numbers
 from rules.members import Roster
 from rules.messages import Message
 from rules.script import plain
@@ -15,7 +17,7 @@ OWN_WORDS_CHARS = 60
 
 _FUZZY_QUOTE_CHARS = 6
 _FILLER = re.compile(
-    r"[的了着吗呢吧啊呀哈嘛哦我你您他她们这那是就都也还把被给在和与及并请]|一下|一个|一份|一版|已经|今天|明天"
+    r"[的了着吗呢吧啊呀哈嘛哦我你您他她们这那是就都也还把被给在和与及并]|(?<![邀申聘宴])请|一下|一个|一份|一版|已经|今天|明天"
     r"|[下本]?周[一二三四五六日]|\d{1,2}月\d{1,2}[日号]"
     # What a writer adds in turning talk into minutes, whatever the subject.
     r"|完成|进行|负责|安排|处理|提供|撰写|是否|能否|需要|相关|目前|全员|[为将向由于至]"
@@ -79,9 +81,18 @@ def terms(text: str, roster: Roster) -> set[str]:
 
 def coverage(text: str, messages: Iterable[Message], roster: Roster) -> float:
     """The share of a text's characters and Latin words that the messages use too."""
-    units = set(re.findall(r"[\u3400-\u9fff]|[a-z]+|\d+", _content(text, roster)))
     source = "\n".join(said(message) + (plain(message.quote.text) if message.quote else "") for message in messages)
-    return sum(unit in source for unit in units) / len(units) if units else 0.0
+    return share(text, source, roster)
+
+
+def share(text: str, source: str, roster: Roster) -> float:
+    """The same, against any text in plain form."""
+    units = set(re.findall(r"[\u3400-\u9fff]|[a-z]+|\d+(?:\.\d+)?", _content(text, roster)))
+    absent = [unit for unit in units if unit not in source]
+    if any(unit[0].isdigit() for unit in absent):  # 4.5 for 四块五
+        values = {value for number in find_numbers(source) if number.figure for value in number.values}
+        absent = [unit for unit in absent if not (unit[0].isdigit() and Decimal(unit) in values)]
+    return (len(units) - len(absent)) / len(units) if units else 0.0
 
 
 def _content(text: str, roster: Roster) -> str:

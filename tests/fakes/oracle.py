@@ -23,6 +23,7 @@ from rules.ledger import Kind, Status, fold
 from rules.members import Member, Roster
 from rules.messages import Message
 from rules.reading import Reading
+from rules.recall import statements
 from rules.script import plain
 from rules.times import as_due, find_times
 from rules.tokens import tokens
@@ -84,11 +85,13 @@ class Chat:
         others = sorted((item for item in ledger.values() if item not in live), key=recall, reverse=True)
         items = live + [item for item in others[:RECALLED] if recall(item) >= 2]
         wanted = {seq for item in items for seq in item.evidence} | {message.reply_to for message in messages}
+        past = self.messages[: messages[0].seq - 1]
         return Reading(
             self.roster,
             messages,
             self.glossary,
-            context=self.messages[: messages[0].seq - 1][-CONTEXT:],
+            context=past[-CONTEXT:],
+            earlier=statements(messages, past[:-CONTEXT], self.roster, items),
             items=items,
             sources={message.seq: message for message in self.messages if message.seq in wanted},
             highest={kind: max((key.number for key in ledger if key.kind is kind), default=0) for kind in Kind},
@@ -132,9 +135,10 @@ class _Sitting:
         self.chat = chat
         self.reading = reading = prompt.reading
         self.by_id = {message.id: message for message in chat.messages}
-        self.numbers = {m.id: prompt.transcript.number(m.seq) for m in (*reading.context, *reading.messages)}
+        shown = (*reading.earlier, *reading.context, *reading.messages)
+        self.numbers = {m.id: prompt.transcript.number(m.seq) for m in shown}
         self.unread = {message.id for message in reading.messages}
-        self.ids = {m.seq: m.id for m in (*reading.sources.values(), *reading.context, *reading.messages)}
+        self.ids = {m.seq: m.id for m in (*reading.sources.values(), *shown)}
         self.found = []
 
     def changes(self):

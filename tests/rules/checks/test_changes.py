@@ -27,6 +27,11 @@ def changed(op, lines, quote=None, before=QUOTATION, others=(), **fields):
         ["马骁: 报价单发了对方说周五前答复"],
         ["许静: 报价单我顺手发了"],
         ["周岚: 报价单发了吗", "马骁: 发了"],
+        ["周岚: 报价单发了吗", "马骁: 快递刚取走"],
+        ["马骁: 剩下两家的报价单也发了"],
+        ["马骁: 报价单海外部分补齐了"],
+        ["马骁: 报价单在客户手上"],
+        ["许静: 客户拿走报价单了"],
     ],
 )
 def test_a_completion_counts_however_loosely_it_is_put(lines):
@@ -56,6 +61,21 @@ def test_a_question_a_denial_or_a_promise_is_no_completion(line, quote):
 def test_a_hedged_or_partial_completion_awaits_confirmation(line):
     result = changed("done", [line], "报价单发了")
     assert (result.status, result.doubt.action) == (Status.OPEN, Action.DONE)
+
+
+@pytest.mark.parametrize("rest", ["剩下的明天发", "其余的没发", "就剩下两家了", "剩下两家"])
+def test_work_that_is_left_over_keeps_a_task_open(rest):
+    assert changed("done", [f"马骁: 报价单发了三家，{rest}"], "报价单发了").status is Status.OPEN
+
+
+@pytest.mark.parametrize("answer", ["没呢", "忘了", "明天发", "马上"])
+def test_a_question_that_is_put_off_is_no_completion(answer):
+    assert changed("done", ["周岚: 报价单发了吗", f"马骁: {answer}"]).status is Status.OPEN
+
+
+def test_the_reason_for_doing_a_task_does_not_undo_it_in_voice_typed_text():
+    line = "许静: 我看他还没回来了怕耽误我就自己把报价单发了客户说挺好"
+    assert changed("done", [line], "报价单发了").status is Status.DONE
 
 
 def test_a_completion_does_not_close_the_owners_other_task():
