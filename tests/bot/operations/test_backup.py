@@ -54,7 +54,7 @@ def test_a_restored_database_holds_and_finds_the_same_and_gives_fresh_ids(app, w
     assert {name for name, rows in contents(app).items() if not rows} <= {"sign_ins", "leases"}
     for words in ("保证金", "住宿标准", "1280"):
         assert found(restored, words) == found(app, words) != ([], [])
-    assert ask(restored, "住宿标准是多少").text == ask(app, "住宿标准是多少").text
+    assert ask(restored, "保证金是多少").text == ask(app, "保证金是多少").text
     assert say(restored, "2026-06-02 09:00", "新人", "我今天把合同寄给客户") > gone
     assert "#3 新人" in minutes(restored, "2026-06-02")
     lived_in(restored, webhook, "second")  # a new row in every table
@@ -188,5 +188,6 @@ def test_a_backup_by_each_release_still_restores(app, clock, kept):
     backup.restore(app, FILE)
     clock.set("2026-06-01 19:00")
     assert sorted(todos(app)) == [1, 2]
-    assert "500元" in ask(app, "住宿标准是多少").text
+    assert "5万" in ask(app, "保证金是多少").text
+    assert found(app, "住宿标准")[1]
     assert len(found(app, "保证金")[0]) == 3

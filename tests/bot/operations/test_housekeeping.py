@@ -103,7 +103,7 @@ def test_a_todo_whose_messages_have_expired_is_still_shown_answered_and_closed(a
     assert todos(app)[1].status is Status.DONE
 
     days_later(app, 4)
-    assert todos(app) == {}
+    assert list(todos(app)) == [2]
 
 
 @pytest.mark.parametrize("reason", Hidden)

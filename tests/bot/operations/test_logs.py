@@ -6,6 +6,7 @@ import pytest
 
 from bot.operations import logs
 from bot.service.jobs import JobError
+from tests.bot.console.support import add_administrator
 from tests.fakes.model import FAILURES, FakeModel
 from tests.fakes.webhook import FakeWebhook
 from tests.support import Service, eventually, guanjia, make_group
@@ -64,6 +65,7 @@ def test_a_line_says_what_it_is_about_and_cannot_be_split():
 
 
 def test_the_service_logs_json_lines_that_follow_a_request_and_hold_no_chat_even_at_debug(app):
+    add_administrator(app)  # or the first start prints a password
     said = {"time": "2026-06-01T09:00", "sender": "周岚"}
     chat = [said | {"id": "1", "text": SAID}, said | {"id": "2", "text": "@群聊管家 底价是多少"}]
     with FakeModel(FAILURES["no_balance"]["deepseek"]) as model, FakeWebhook() as webhook:
