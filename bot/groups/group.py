@@ -1,9 +1,11 @@
 """Loading, creating and configuring groups."""
 
+import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from bot.app import App
@@ -137,8 +139,14 @@ def _listed(config: GroupConfig) -> list[members.Listed]:
     ]
 
 
+@lru_cache(maxsize=4096)
+def _parsed(stored: str) -> GroupConfig:
+    """Every message loads its group, and every tick loads them all."""
+    return GroupConfig.model_validate(json.loads(stored))
+
+
 def _group(app: App, row: GroupRow) -> Group:
-    config = GroupConfig.model_validate(row.config)
+    config = _parsed(json.dumps(row.config))
     scope = Scope(row.id, ZoneInfo(config.timezone or app.settings.timezone))
     return Group(
         id=scope.id,

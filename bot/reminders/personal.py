@@ -19,6 +19,8 @@ from storage.tables.reminders import ReminderRow
 REPEATS = TypeAdapter(Repeat)
 GROUPS_PER_TICK = 100
 LATE = timedelta(minutes=10)
+LONGEST_GAP = timedelta(days=32)
+"""A repeating reminder whose next time is further off got it from a clock that has since been set back."""
 
 
 def repeat_of(row: ReminderRow) -> Repeat | None:
@@ -33,12 +35,15 @@ def tick(app: App) -> None:
     """A reminder moves on in the transaction that queues its post, so that it goes out once."""
     with app.db.read() as session:
         due = reminders.groups_due(session, app.clock(), GROUPS_PER_TICK)
-    for group_id in due:
+        misdated = {row.group_id for row in reminders.repeating_after(session, app.clock() + LONGEST_GAP)}
+    for group_id in [*due, *misdated]:
         with app.db.write() as session:
             group = groups.ensure(app, session, group_id)
             for row in reminders.of_group(session, group):
                 if row.next_at <= app.clock() and not group.paused:
                     _send(app, session, group, row)
+                elif row.next_at > app.clock() + LONGEST_GAP and (repeat := repeat_of(row)):
+                    row.next_at = group.instant(repeat.after(group.now(app)))
 
 
 def _send(app: App, session: Session, group: Group, row: ReminderRow) -> None:

@@ -98,7 +98,7 @@ _FORMS = [
     *forms(Verb.CHANGE, f"{_T}(?:修?改[成为]|换成|更正为)(?P<v>.{{1,400}}?)"),
 ]
 _ONLY_BY_NUMBER = [
-    *forms(Verb.CONFIRM, f"我?确认{_T}(?:无误|没错|属实)?", f"{_T}(?:确认(?:无误|属实)?|没错|属实)(?!了)"),
+    *forms(Verb.CONFIRM, f"我?确认{_T}(?:无误|没错|属实)?", f"{_T}(?:确认(?:无误|属实)?|没错|属实)(?!了|一下)"),
     *forms(Verb.DONE, f"{_T}(?:[关发交办]|结束)了", f"{_T}(?<= )(?:{_FINISHED}|ok)"),
     *forms(
         Verb.MOVE,

@@ -1,5 +1,8 @@
 """What the tests of several channels need."""
 
+import threading
+from contextlib import contextmanager
+
 from bot.delivery import outbox
 from bot.delivery.destination import Destination
 from bot.delivery.post import Post
@@ -11,6 +14,19 @@ def queue_post(app, text, destination, key="occasion", group=None):
     post = text if isinstance(text, Post) else Post.of(text)
     with app.db.write() as session:
         outbox.enqueue(app, session, group, outbox.Parcel(key, post, [Destination.model_validate(destination)]))
+
+
+@contextmanager
+def running(loop, app):
+    """Run one of a channel's loops, as the service does."""
+    stopping = threading.Event()
+    thread = threading.Thread(target=loop, args=(app, stopping), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
 
 
 def set_aside(app):

@@ -16,7 +16,7 @@ ABOUT_TWELVE = {
     Verb.REOPEN: "12 还没做完|12其实没完成|重开 12|恢复12|撤销12的完成|把12改成未完成",
     Verb.CANCEL: "取消 12|12 不用做了|把12取消掉|12号作废|请帮我取消第十二条",
     Verb.WITHDRAW: "12 不是待办|12不算任务|删掉12|12 记错了|别记12|12不是待辦",
-    Verb.CONFIRM: "确认 12|确认一下#12|確認12|12 确认|12没错|确认第12条无误",
+    Verb.CONFIRM: "确认 12|确认#12|確認12|12 确认|12没错|确认第12条无误",
     Verb.CLAIM: "认领 12|12 我来|我来做12|12归我|我认领了#12",
     Verb.RELEASE: "12 不是我的|取消认领12",
     Verb.UNDATE: "12 没有期限|去掉12的截止时间",
@@ -29,6 +29,11 @@ ABOUT_TWELVE = {
 )
 def test_a_todo_is_named_by_its_number_however_that_is_written(text, verb):
     assert parse(text) == [Command(verb, (12,))]
+
+
+@pytest.mark.parametrize("text", ["确认一下12", "12 确认一下", "12确认了吗", "确认合同", "确认12号的会议室"])
+def test_asking_for_a_check_confirms_nothing(text):
+    assert parse(text) == []
 
 
 @pytest.mark.parametrize(

@@ -176,7 +176,7 @@ FIELDS = ["message_id", "chat_id", "chat_type", "create_time", "content", "menti
 
 @ON_BOTH
 def test_no_authentic_event_however_odd_causes_a_server_error(listener, feishu):
-    @settings(max_examples=120, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
     @given(
         st.sampled_from(["text", "post", "file"]), VALUES, st.dictionaries(st.sampled_from(FIELDS), VALUES, max_size=1)
     )

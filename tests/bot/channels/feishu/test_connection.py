@@ -1,6 +1,4 @@
 import logging
-import threading
-from contextlib import contextmanager
 
 import pytest
 
@@ -9,6 +7,7 @@ from bot.channels.feishu import connection, events
 from bot.delivery import alerts
 from storage.database import UnavailableError
 from tests.bot.channels.feishu.support import Bot
+from tests.bot.channels.support import running
 from tests.fakes.feishu import APP_SECRET, BOT, FakeFeishu
 from tests.fakes.feishu_socket import SERVICE, TICKET, FakeFeishuSocket
 from tests.support import ON_BOTH, Service, eventually, wake
@@ -33,16 +32,8 @@ def bot(make_app, feishu):
     return Bot(make_app(**feishu.settings | BY_SOCKET))
 
 
-@contextmanager
 def listening(app):
-    stopping = threading.Event()
-    thread = threading.Thread(target=connection.run, args=(app, stopping), daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
+    return running(connection.run, app)
 
 
 def test_events_whole_or_split_are_committed_before_they_are_acknowledged(bot, feishu, socket):

@@ -1,16 +1,12 @@
-import threading
-from contextlib import contextmanager
-
 from fastapi.testclient import TestClient
 
 from bot import groups
 from bot.channels.wecom import keeper
-from bot.delivery import alerts, outbox
-from bot.delivery.destination import Destination
-from bot.delivery.post import Post
+from bot.delivery import alerts
 from bot.service.server import create
 from storage import jobs, members, messages
 from storage.tables.work import State
+from tests.bot.channels.support import queue_post, running
 from tests.fakes.wecom import CHAT, Caller
 
 
@@ -43,9 +39,7 @@ def told(app):
 
 
 def post(app, key, text, destination):
-    parcel = outbox.Parcel(key, Post.of(text), [Destination.model_validate(destination)])
-    with app.db.write() as session:
-        outbox.enqueue(app, session, None, parcel)
+    queue_post(app, text, destination, key)
 
 
 def read_all(reader):
@@ -53,14 +47,5 @@ def read_all(reader):
         pass
 
 
-@contextmanager
 def connected(app):
-    """Run the long connection's loop, as the service does."""
-    stopping = threading.Event()
-    thread = threading.Thread(target=keeper.keep, args=(app, stopping))
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
+    return running(keeper.keep, app)
