@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from prompts.budget import estimate_tokens
 from prompts.lines import Transcript, day_label, inline, people, preamble, without_annotations
+from prompts.passages import NOTHING_SHOWN, Shown
 from prompts.replies import UnusableReply, read_json
 from prompts.templates import Template
 from rules.members import Member, Roster
 from rules.messages import Message, in_order
+from rules.passages.excerpts import Excerpt
 from rules.routing import Route
 
 MAX_REQUEST_CHARS = 600
@@ -29,6 +31,8 @@ class Said(NamedTuple):
     text: str = ""
     cited: tuple[int, ...] = ()
     """Message seqs."""
+    excerpts: tuple[Excerpt, ...] = ()
+    """The documents' own sentences for what it quoted."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Material:
     """The asker's questions before this one."""
     quoted: str = ""
     """What the request quotes."""
+    passages: Shown = NOTHING_SHOWN
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ class AnswerPrompt:
     system: str
     user: str
     transcript: Transcript
+    passages: Shown
 
     @property
     def tokens(self) -> int:
@@ -70,7 +76,8 @@ class AnswerPrompt:
         numbers = map(int, _NUMBER.findall(str(value.get("msgs", ""))))
         cited = dict.fromkeys(message.seq for number in numbers for message in self.transcript.messages(number))
         lines = (inline(without_annotations(line), MAX_ANSWER_CHARS) for line in text.replace("**", "").splitlines())
-        return Said(True, "\n".join(filter(None, lines)), tuple(cited))
+        excerpts = self.passages.read(value.get("docs")) if self.passages.passages else []
+        return Said(True, "\n".join(filter(None, lines)), tuple(cited), tuple(excerpts))
 
 
 def build(material: Material, template: Template) -> AnswerPrompt:
@@ -80,6 +87,7 @@ def build(material: Material, template: Template) -> AnswerPrompt:
     sections = [
         preamble(roster, glossary),
         "\n".join(["【台账】", *(inline(line, 160) for line in material.ledger)]) if material.ledger else "",
+        material.passages.text,
         f"【消息】\n{transcript.write(sorted(material.messages, key=in_order)) or '（无）'}",
         f"【今天】{day_label(material.today)}",
         f"【提问人之前问过】{'；'.join(inline(text, 100) for text in material.earlier)}" if material.earlier else "",
@@ -87,7 +95,7 @@ def build(material: Material, template: Template) -> AnswerPrompt:
         f"【类型】{_KINDS.get(material.route, '其他')}",
         f"【提问】{asker}:{inline(material.request, MAX_REQUEST_CHARS)}",
     ]
-    return AnswerPrompt(template.text, "\n".join(filter(None, sections)), transcript)
+    return AnswerPrompt(template.text, "\n".join(filter(None, sections)), transcript, material.passages)
 
 
 def _mentioned(material: Material) -> tuple[Roster, list[str]]:

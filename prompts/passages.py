@@ -45,6 +45,9 @@ class Shown:
         raise UnusableReply("The answer quotes words that are in no document.")
 
 
+NOTHING_SHOWN = Shown(())
+
+
 def show(ranked: Sequence[Ranked], tokens: int, mask: Callable[[str], str]) -> Shown:
     """The best passages that fit in so many tokens, in their documents' order."""
     kept: list[Candidate] = []

@@ -12,13 +12,18 @@ from bot.answers.evidence import Evidence
 from bot.answers.request import Request
 from bot.answers.settings import settings
 from bot.answers.wording import Writer
+from bot.app import App
 from bot.delivery.post import Line, Post
+from bot.documents import lookup
+from bot.documents.lookup import Consulted
 from bot.minutes.briefing import readable
 from bot.runs import Run
 from prompts import answer as answer_prompt
 from prompts.answer import AnswerPrompt, Material, Said
 from prompts.budget import estimate_tokens
+from prompts.passages import Shown
 from prompts.replies import UnusableReply
+from prompts.templates import Template
 from rules.checks import unsupported
 from rules.ledger import Item, Kind, Status
 from rules.messages import Message, in_order
@@ -48,7 +53,13 @@ class Asked:
 
 
 def write(
-    run: Run, request: Request, writer: Writer, evidence: Evidence, route: Route, turns: tuple[Turn | None, Turn | None]
+    run: Run,
+    request: Request,
+    writer: Writer,
+    evidence: Evidence,
+    documents: Consulted,
+    route: Route,
+    turns: tuple[Turn | None, Turn | None],
 ) -> Asked:
     """`turns` are the asker's last one, and the one that this request goes on from.
 
@@ -56,7 +67,8 @@ def write(
     """
     last, before = turns
     app, items = run.app, _items(evidence)
-    template, model = app.template("answer"), app.model_settings.answer_model or app.model_settings.model
+    passages = documents.for_prompt(min(lookup.PROMPT_TOKENS, app.model_settings.input_budget // 2))
+    template, model = _template(app, passages), app.model_settings.answer_model or app.model_settings.model
     quote = request.message and readable(run.group, request.message).quote
     material = Material(
         request=run.group.mask(request.text),
@@ -69,8 +81,9 @@ def write(
         ledger=[_item_line(writer, item) for item in items],
         earlier=list(dict.fromkeys(filter(None, [before.subject, before.text]))) if before else [],
         quoted=quote.text if quote and not _withheld(quote.text, evidence) else "",
+        passages=passages,
     )
-    material, prompt = _filled(run, material, evidence, items)
+    material, prompt = _filled(run, template, material, evidence, items)
     parts = (model, prompt.system, prompt.user, evidence.ledger_version, max(evidence.pool.messages, default=0))
     digest = sha256(repr(parts).encode()).hexdigest()
     if last and last.stored and last.stored[0] == digest:
@@ -85,8 +98,17 @@ def write(
     cited = [shown[seq] for seq in said.cited if seq in shown]
     used = [item for item in items if not set(said.cited).isdisjoint(item.evidence) or f"#{item.number}" in said.text]
     _check(said, material, cited, [_item_line(writer, item) for item in used], request)
-    written = Written(_post(writer, said, cited, route), "ok", [item for item in used if item.kind is Kind.TODO])
-    return Asked(written, (digest, said))
+    post = _post_with_documents(writer, said, cited, documents) if said.excerpts else _post(writer, said, cited, route)
+    return Asked(Written(post, "ok", [item for item in used if item.kind is Kind.TODO]), (digest, said))
+
+
+def _template(app: App, passages: Shown) -> Template:
+    """The instructions on documents are paid for only where there are passages to read."""
+    main = app.template("answer")
+    if not passages.passages:
+        return main
+    more = app.template("passages")
+    return replace(main, version=f"{main.version}/{more.version}", text=f"{main.text}\n{more.text}")
 
 
 def _withheld(text: str, evidence: Evidence) -> bool:
@@ -112,13 +134,15 @@ def _item_line(writer: Writer, item: Item) -> str:
     return f"{'分歧' if item.kind is Kind.CONFLICT else '结论'} {item.text}"
 
 
-def _filled(run: Run, material: Material, evidence: Evidence, items: Sequence[Item]) -> tuple[Material, AnswerPrompt]:
+def _filled(
+    run: Run, template: Template, material: Material, evidence: Evidence, items: Sequence[Item]
+) -> tuple[Material, AnswerPrompt]:
     """The prompt with as many messages as its budget holds."""
-    template = run.app.template("answer")
     rankings = list(filter(None, [evidence.following, evidence.alone]))
     convincing = sum(hit.share >= CONVINCING and not hit.asks for hit in rankings[0].hits)
     narrow = convincing >= (1 if material.route is Route.LOOKUP else 3)
-    budget = min(PROMPT_TOKENS if narrow else WIDE_PROMPT_TOKENS, run.app.model_settings.input_budget)
+    wanted = max(PROMPT_TOKENS + estimate_tokens(material.passages.text), 0 if narrow else WIDE_PROMPT_TOKENS)
+    budget = min(wanted, run.app.model_settings.input_budget)
     order = [
         seq for seq in reading_list(rankings, evidence.pool, evidence.anchors, items) if seq not in evidence.refused
     ]
@@ -145,17 +169,19 @@ def _cost(message: Message) -> int:
 
 def _check(said: Said, material: Material, cited: Sequence[Message], ledger: Sequence[str], request: Request) -> None:
     drafting = material.route is Route.OPEN
-    if words := claimed_action(said.text, (message.text for message in cited), drafting=wants_draft(request.text)):
+    quotations = [f"{excerpt.citation} {excerpt.text}" for excerpt in said.excerpts]
+    sources = [*(message.text for message in cited), *quotations]
+    if words := claimed_action(said.text, sources, drafting=wants_draft(request.text)):
         raise UnusableReply(f"The answer claims an action: {words}")
     if not drafting and len(said.text) > LONGEST_SHORT_ANSWER and material.route is not Route.MINUTES:
         raise UnusableReply("The answer is too long.")
-    if not cited and not ledger and not drafting:
+    if not sources and not ledger and not drafting:
         raise UnusableReply("The answer cites no message.")
 
     def ours(text: str) -> Message:
         return Message(0, "", request.now, request.asker.id, request.asker.name, text)
 
-    known = [*cited, ours("\n".join([*ledger, material.quoted]))]
+    known = [*cited, ours("\n".join([*ledger, *quotations, material.quoted]))]
     missing = unsupported(said.text, known, material.roster)
     if missing:
         # The asker's own words may be repeated, in a draft or where the chat has them too, as in a product's number.
@@ -164,6 +190,13 @@ def _check(said: Said, material: Material, cited: Sequence[Message], ledger: Seq
         missing = [fact for fact in missing if fact not in from_asker or fact in unheard]
     if missing:
         raise UnusableReply(f"The cited messages do not support: {', '.join(missing)}")
+
+
+def _post_with_documents(writer: Writer, said: Said, cited: Sequence[Message], documents: Consulted) -> Post:
+    amendments = documents.amendments(said.excerpts)
+    talk = [writer.quote(message, length=SOURCE_CHARS) for message in cited[:MAX_SOURCES] if message not in amendments]
+    answer = [Line(text, said.cited) for text in said.text.splitlines()]
+    return wording.post([*answer, *documents.cited(said.excerpts, amendments), *talk])
 
 
 def _post(writer: Writer, said: Said, cited: Sequence[Message], route: Route) -> Post:

@@ -14,7 +14,6 @@ from rules.extract import extract
 from rules.ledger import Action, Key, Kind, Step
 from rules.members import Roster
 from rules.messages import in_order
-from rules.own import is_own_post
 from rules.query import choice
 from rules.query.question import Question, parse
 from rules.query.ranking import Pool, Ranking, rank
@@ -90,7 +89,7 @@ def _quotes(request: Request) -> bool:
     """Whether it points at somebody's message. To quote our own answer is only to go on from it."""
     message = request.message
     if message and message.quote:
-        return not (is_own_post(message.quote.text) or is_answer(message.quote.text))
+        return not is_answer(message.quote.text)
     return bool(message and message.reply_to)
 
 

@@ -91,8 +91,9 @@ def answer(
 
 def _reply(run: Run, request: Request) -> tuple[Reply, Turn | None]:
     try:
-        for handler in (commands, documents, capture):
-            if reply := handler.handle(run, request):
+        # Pasted and quoted material comes first, so that nothing in it is taken for a command.
+        for handle in (capture.handle_material, commands.handle, documents.handle, capture.handle):
+            if reply := handle(run, request):
                 return reply, None
         return questions.respond(run, request)
     except UnavailableError:

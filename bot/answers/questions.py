@@ -8,6 +8,7 @@ from bot.answers.conversation import Turn
 from bot.answers.evidence import Evidence
 from bot.answers.request import Reply, Request
 from bot.delivery.post import Post
+from bot.documents import lookup
 from bot.model import ModelError
 from bot.runs import Run
 from prompts.replies import UnusableReply
@@ -98,17 +99,28 @@ class _Responder:
         run, request = self._run, self._request
         writer = wording.Writer(run.group, self._roster, request.now, found.question, found.provisional)
         note = wording.BY_RULES
+        documents = self._consult(found, route)
         if run.app.model:
             try:
-                asked = by_model.write(run, request, writer, found, route, (self._last, self._before))
+                asked = by_model.write(run, request, writer, found, documents, route, (self._last, self._before))
             except (ModelError, UnusableReply) as error:
                 run.warnings.append(f"The rules answered instead of the model: {error}")
                 note = MODEL_AWAY if isinstance(error, ModelError) else note
             else:
                 turn = self._turn(asked.written, found, route).model_copy(update={"stored": asked.stored})
-                return Reply(asked.written.post, route.value, asked.written.status, "model"), turn
+                sources = lookup.sources(asked.stored[1].excerpts)
+                return Reply(asked.written.post, route.value, asked.written.status, "model", sources), turn
         written = by_rules.write(writer, found, route, note)
-        return Reply(written.post, route.value, written.status), self._turn(written, found, route)
+        reply = Reply(written.post, route.value, written.status)
+        if route is not Route.PROGRESS or written.status != "ok":  # no handbook knows how far a piece of work is
+            reply = documents.joined(reply, note)
+        return reply, self._turn(written, found, route)
+
+    def _consult(self, found: Evidence, route: Route) -> lookup.Consulted:
+        """A follow-up with no subject of its own is searched with the request that it goes on from."""
+        earlier = found.earlier.text if found.earlier and found.question.subjectless else ""
+        documents = lookup.consult(self._run.app, self._run.group, f"{earlier} {self._text}".strip(), self._request.now)
+        return replace(documents, ranked=[]) if route is Route.MINUTES else documents
 
     def _turn(self, written: Written, found: Evidence, route: Route) -> Turn:
         before = self._before if found.following and found.question.subjectless else None

@@ -12,6 +12,7 @@ from rules.extract.wording import shorten
 from rules.ledger import Action, Item, Key, Status
 from rules.members import Roster
 from rules.messages import Message
+from rules.own import is_own_post
 from rules.query.excerpt import excerpt
 from rules.query.question import Question
 from rules.times import find_times
@@ -25,14 +26,11 @@ QUOTE_CHARS = 80
 _RELATIVE_DAY = re.compile("[明后昨前][天早晚日]|周|星期|礼拜|月底")
 _AT = re.compile(r"(?<![A-Za-z0-9._])[@＠](?=\w)")
 _HAS_DATE = re.compile(r"\d[月号日/]")
-_ANSWER = re.compile(
-    r"规则模式）\s{0,4}$|^依据：|^· .{1,200}（[^（）\n]{1,30} (?:\d{1,2}月\d{1,2}日|\d\d:\d\d)）$", re.MULTILINE
-)
 
 
 def is_answer(text: str) -> bool:
-    """Whether a quoted text is one of our own answers."""
-    return _ANSWER.search(text) is not None
+    """Whether a quoted text is one of our own answers or posts."""
+    return is_own_post(text) or "\n依据：" in text
 
 
 def post(lines: Iterable[Line]) -> Post:

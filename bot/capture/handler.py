@@ -19,8 +19,6 @@ def handle(run: Run, request: Request) -> Reply | None:
     message = request.message
     if message is None or request.attachment:
         return None
-    if reply := handle_material(run, request):
-        return reply
     roster = _roster(run)
     resumed = None if run.group.paused else quotes.resume(run, request, message, roster)
     return resumed or _statement(run, request, message, roster)

@@ -74,3 +74,15 @@ def test_the_daily_post_still_admits_its_partial_view(room):
 def test_a_rerun_after_a_kill_doubles_nothing(room, monkeypatch):
     assert "#1 林晓 更新产品手册" in room.tell_through_a_kill(monkeypatch, "3 10:00", "林晓", COPIED)
     assert (len(room.todos()), len(room.talk())) == (1, 3)
+
+
+def test_a_paste_whose_first_line_reads_like_a_command_sets_nothing(room):
+    reply = room.tell("3 10:00", "林晓", "周岚：明天九点提醒我开会\n马骁：好\n林晓：收到")
+    assert "3 条群聊记录" in reply
+    assert "提醒1" not in room.tell("3 10:01", "林晓", "我的提醒")
+
+
+def test_a_paste_that_holds_one_of_our_replies_is_still_read(room):
+    reply = room.tell("3 10:00", "林晓", f"{COPIED}\n群聊管家 6/2 16:21:00\n· #9 马骁 寄样品\n（规则模式）")
+    assert "更新产品手册" in reply
+    assert "寄样品" not in reply
