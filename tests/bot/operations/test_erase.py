@@ -48,9 +48,21 @@ def test_an_erased_group_leaves_no_byte_and_the_others_stay(make_app, webhook, m
     set_aside(app, "stuck", {"text": "没发出去的话"}, "east-sales")
     set_aside(app, "private-reply", {"text": "华东销售群：你的待办"})
     keep(app, "room-name:room-east-sales", {"name": "华东销售群"})
-    words = (
-        "east-sales 华东销售群 周岚 zhou.lan 保证 证金 报价 住宿 交周报 不是这一份 没发出去 nightingale key=k1".split()
-    )
+    words = [
+        "east-sales",
+        "华东销售群",
+        "周岚",
+        "zhou.lan",
+        "保证",
+        "证金",
+        "报价",
+        "住宿",
+        "交周报",
+        "不是这一份",
+        "没发出去",
+        "nightingale",
+        "key=k1",
+    ]
     assert present(app, *words) == words
 
     erase.erase_group(app, groups.load(app, "east-sales"))
@@ -79,7 +91,7 @@ def test_an_erased_member_leaves_no_byte(make_app, webhook, model):
     set_aside(app, "stuck", {"text": "结论：蟠桃项目八折"}, "g")
     set_aside(app, "private:wecom:ouyang.pu:1", {"text": "饕餮"})
     keep(app, "person:ouyang.pu", {"name": "欧阳璞"})
-    words = "欧阳 阳璞 璞哥 Pu休假中 ouyang.pu 麒麟 蟠桃 貔貅 饕餮 nightingale".split()
+    words = ["欧阳", "阳璞", "璞哥", "Pu休假中", "ouyang.pu", "麒麟", "蟠桃", "貔貅", "饕餮", "nightingale"]
     assert present(app, *words) == words
 
     erase_member(app, "璞哥")
