@@ -25,6 +25,7 @@ from prompts.passages import Shown
 from prompts.replies import UnusableReply
 from prompts.templates import Template
 from rules.checks import unsupported
+from rules.fusion import fused
 from rules.ledger import Item, Kind, Status
 from rules.messages import Message, in_order
 from rules.query import choice
@@ -143,9 +144,8 @@ def _filled(
     narrow = convincing >= (1 if material.route is Route.LOOKUP else 3)
     wanted = max(PROMPT_TOKENS + estimate_tokens(material.passages.text), 0 if narrow else WIDE_PROMPT_TOKENS)
     budget = min(wanted, run.app.model_settings.input_budget)
-    order = [
-        seq for seq in reading_list(rankings, evidence.pool, evidence.anchors, items) if seq not in evidence.refused
-    ]
+    merged = fused(reading_list(rankings, evidence.pool, evidence.anchors, items), evidence.alike.messages)
+    order = [seq for seq in merged if seq in evidence.pool.messages and seq not in evidence.refused]
     room = budget - answer_prompt.build(material, template).tokens
     shown: list[Message] = []
     for seq in order:

@@ -7,6 +7,7 @@ from bot.answers import retrieval
 from bot.answers.conversation import Turn
 from bot.answers.request import Request
 from bot.answers.wording import is_answer
+from bot.meaning.recall import Alike, alike
 from bot.minutes import briefing
 from bot.minutes.reader import HORIZON, catch_up
 from bot.runs import Run
@@ -45,6 +46,8 @@ class Evidence:
     """Items made from the unread messages for this answer only. Their numbers mean nothing."""
     partial: bool
     ledger_version: int
+    alike: Alike
+    """What is near in meaning. Only a model can tell whether it answers, so the rules get none."""
 
 
 def collect(run: Run, request: Request, question: Question, roster: Roster, before: Turn | None) -> Evidence:
@@ -52,6 +55,7 @@ def collect(run: Run, request: Request, question: Question, roster: Roster, befo
     app, group, now = run.app, run.group, request.now
     if app.model is None:
         catch_up(run, now)
+    near = alike(app, group, question.text) if app.model else Alike()
     subject, anchors, keys = _background(request, before)
     leans = (
         bool(subject or anchors or keys)
@@ -68,7 +72,8 @@ def collect(run: Run, request: Request, question: Question, roster: Roster, befo
         pending = _read_tail(session, run, request) if app.model else []
         provisional = frozenset(step.key for step in pending if step.action is Action.CREATED)
         asked = [question, earlier] if earlier else [question]
-        pool = retrieval.gather(session, group, asked, now, anchors=anchors, keys=[*keys, *named], pending=pending)
+        wanted = [*anchors, *near.messages]
+        pool = retrieval.gather(session, group, asked, now, anchors=wanted, keys=[*keys, *named], pending=pending)
         refused = frozenset(messages.refused(session, group))
         partial = messages.partial_view(session, group, now)
         version = ledger.version(session, group)
@@ -82,7 +87,9 @@ def collect(run: Run, request: Request, question: Question, roster: Roster, befo
     if earlier:
         known = [items[key] for key in keys if key in items]
         following = choice.narrowed(alone, rank(earlier, pool), pool, anchors, known)
-    return Evidence(question, roster, pool, alone, following, earlier, anchors, refused, provisional, partial, version)
+    return Evidence(
+        question, roster, pool, alone, following, earlier, anchors, refused, provisional, partial, version, near
+    )
 
 
 def _quotes(request: Request) -> bool:

@@ -119,7 +119,8 @@ class _Responder:
     def _consult(self, found: Evidence, route: Route) -> lookup.Consulted:
         """A follow-up with no subject of its own is searched with the request that it goes on from."""
         earlier = found.earlier.text if found.earlier and found.question.subjectless else ""
-        documents = lookup.consult(self._run.app, self._run.group, f"{earlier} {self._text}".strip(), self._request.now)
+        text = f"{earlier} {self._text}".strip()
+        documents = lookup.consult(self._run.app, self._run.group, text, self._request.now, found.alike.passages)
         return replace(documents, ranked=[]) if route is Route.MINUTES else documents
 
     def _turn(self, written: Written, found: Evidence, route: Route) -> Turn:

@@ -8,7 +8,9 @@ from itertools import pairwise
 
 from bot.app import App
 from bot.groups import Group
+from bot.meaning.recall import alike
 from bot.minutes.briefing import readable
+from rules.fusion import fused
 from rules.ledger import Item, Key, Step, fold
 from rules.messages import Message
 from rules.query.matching import rarity
@@ -34,13 +36,14 @@ CITED_PER_ITEM = 8
 
 def search(app: App, group: Group, text: str, *, now: datetime | None = None, limit: int = 20) -> list[Message]:
     """The group's messages that best match a text, best first, with private numbers masked."""
-    until = now or group.now(app)
+    until, near = now or group.now(app), alike(app, group, text).messages
     with app.db.read() as session:
         question = parse(text, members.roster(session, group), until, group.config.glossary)
         if not any(term.force == 1 for term in question.terms):
             question = literal(text)
-        pool = gather(session, group, [question], until)
-    return [readable(group, hit.message) for hit in rank(question, pool).hits if hit.own or hit.message.quote][:limit]
+        pool = gather(session, group, [question], until, anchors=near)
+    worded = [hit.seq for hit in rank(question, pool).hits if hit.own or hit.message.quote]
+    return [readable(group, pool.messages[seq]) for seq in fused(worded, near) if seq in pool.messages][:limit]
 
 
 def gather(

@@ -15,6 +15,7 @@ SUBJECTS = (
     "todos",
     "ask",
     "documents",
+    "embed",
     "setup",
     "groups",
     "serve",

@@ -11,6 +11,7 @@ from bot.documents import search
 from bot.groups import Group
 from bot.minutes import wording
 from prompts import passages
+from rules.fusion import fused
 from rules.messages import Message, in_order
 from rules.passages.amendments import amends, topic
 from rules.passages.excerpts import Excerpt, excerpts
@@ -39,6 +40,8 @@ class Consulted:
     now: datetime
     question: Question
     ranked: Sequence[Ranked]
+    alike: Sequence[int] = ()
+    """The keys of passages that are near in meaning."""
 
     def joined(self, chat: Reply, note: str = BY_RULES) -> Reply:
         """With no model: the rules' reply from the chat, with the documents' answer in its place or before it."""
@@ -55,7 +58,9 @@ class Consulted:
     def for_prompt(self, tokens: int = PROMPT_TOKENS) -> passages.Shown:
         """For a model, which reads past wording: as much as fits, and less where nothing comes near."""
         near = bool(self.ranked) and self.ranked[0].score >= _NEAR
-        ranked = self.ranked if near else [item for item in self.ranked if item.score]
+        by_key = {item.candidate.key: item for item in self.ranked}
+        worded = [key for key, item in by_key.items() if near or item.score]
+        ranked = [by_key[key] for key in fused(worded, self.alike) if key in by_key]
         return passages.show(ranked, tokens if near else tokens // 3, self.group.mask)
 
     def cited(self, found: Sequence[Excerpt], amendments: Sequence[Message]) -> list[Line]:
@@ -98,11 +103,11 @@ class Consulted:
         return replace(chat, post=Post(None, [Section(None, lines), *rest]), status="ok", sources=sources(found))
 
 
-def consult(app: App, group: Group, text: str, now: datetime) -> Consulted:
+def consult(app: App, group: Group, text: str, now: datetime, alike: Sequence[int] = ()) -> Consulted:
     """Search the documents for a question. It costs one query where there are none."""
     with app.db.read() as session:
-        ranked = search.find(session, group, text, _PASSAGES)
-    return Consulted(app, group, now, parse(text), ranked)
+        ranked = search.find(session, group, text, _PASSAGES, alike)
+    return Consulted(app, group, now, parse(text), ranked, alike)
 
 
 def sources(found: Sequence[Excerpt]) -> list[str]:

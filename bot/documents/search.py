@@ -16,8 +16,11 @@ _POSTINGS = 2000
 _CANDIDATES = 200
 
 
-def find(session: Session, group: Scope, text: str, limit: int = 20) -> list[Ranked]:
-    """Passages by how much they bear on a text, best first. The last may have a score of 0."""
+def find(session: Session, group: Scope, text: str, limit: int = 20, also: Collection[int] = ()) -> list[Ranked]:
+    """Passages by how much they bear on a text, best first. The last may have a score of 0.
+
+    Those of `also` that the group may read are included, whatever their rank.
+    """
     visible = documents.visible(session, group)
     # The group's own version of a shared document takes its place.
     library = {document.id: document for document in {d.name: d for d in reversed(visible)}.values()}
@@ -26,13 +29,17 @@ def find(session: Session, group: Scope, text: str, limit: int = 20) -> list[Ran
     question = parse(text)
     # A small library is ranked whole, which also finds what shares no more than a character with the question.
     small = sum(document.passages for document in visible) <= _CANDIDATES
-    stored = documents.passages(session, group, None if small else _proposed(session, group, question, visible))
+    stored = documents.passages(
+        session, group, None if small else [*_proposed(session, group, question, visible), *also]
+    )
     candidates = [
         Candidate(key, library[document_id].name, library[document_id].title, passage)
         for key, (document_id, passage) in stored.items()
         if document_id in library
     ]
-    return rank(question, candidates)[:limit]
+    return [
+        item for place, item in enumerate(rank(question, candidates)) if place < limit or item.candidate.key in also
+    ]
 
 
 def _proposed(session: Session, group: Scope, question: Question, library: Collection[Document]) -> list[int]:

@@ -22,6 +22,7 @@ MODULES = (
     "bot.answers.feature",
     "bot.capture.feature",
     "bot.documents.feature",
+    "bot.meaning.feature",
     "bot.reminders.feature",
     "bot.console.feature",
     "bot.operations.feature",

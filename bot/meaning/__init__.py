@@ -1,0 +1,1 @@
+"""Recall by meaning: optional embeddings that propose what a search by words would miss."""
