@@ -139,6 +139,7 @@ def import_chat(
     from bot.cli import chat_files
     from bot.groups.config import GroupConfig, read_config
     from bot.intake import import_messages
+    from storage import groups as stored_groups
     from storage.scope import Scope
 
     with opened() as app:
@@ -151,9 +152,11 @@ def import_chat(
         if now:
             app.clock = lambda: scope.instant(now)
         chat = chat_files.open_chat(file, scope.local(app.clock()), scope.zone, year, day)
-        if chat.title and not config.name:
-            config = config.model_copy(update={"name": chat.title[:128]})
-        tally = import_messages(app, groups.configure(app, group, config), chat_files.with_progress(chat))
+        stored = groups.configure(app, group, config)
+        if chat.title and not stored.title:
+            with app.db.write() as session:
+                stored_groups.change(session, group, title=chat.title[:128])
+        tally = import_messages(app, stored, chat_files.with_progress(chat))
     chat_files.report(chat)
     show(f"Stored {tally.new:,} new messages in {group}; {tally.known:,} were there already.")
     if chat.problems:

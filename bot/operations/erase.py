@@ -8,6 +8,7 @@ from bot.app import App
 from bot.errors import UserError
 from bot.groups import Group
 from bot.groups.config import GroupConfig, MemberConfig
+from bot.meaning import indexing
 from rules.ledger import Kind, Status
 from rules.members import Member
 from storage import ledger, members
@@ -34,6 +35,7 @@ def count_messages(app: App, group: Group) -> int:
 
 def erase_group(app: App, group: Group) -> None:
     group_erasure.erase(app.db, group, group.name)
+    indexing.sweep(app)
     shred(app)
 
 
@@ -41,7 +43,7 @@ def find_member(app: App, group: Group, name: str) -> Member:
     """By platform id, name or alias, whether or not they have left."""
     wanted = name.strip().lstrip("@")
     with app.db.read() as session:
-        roster, ids = members.roster(session, group), members.all_ids(session, group)
+        roster, ids = members.roster(session, group), member_erasure.ids_by_member(session, group)
     found = [member for member in roster if wanted in ids.get(member.id, ())]
     found = found or [member for member in roster if wanted.lower() in map(str.lower, member.names)]
     if len(found) == 1:
@@ -68,6 +70,7 @@ def erase_member(app: App, group: Group, member: Member) -> None:
         member_erasure.erase(app.db, group, traces, app.clock(), config)
     except member_erasure.BusyError:
         raise UserError("The service is working on this group, so the erasure is unfinished. Run it again.") from None
+    indexing.sweep(app)
     shred(app)
 
 

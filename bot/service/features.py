@@ -53,7 +53,7 @@ class Feature:
     """Each has its own thread until the event is set, and may return at once. One that raises is restarted."""
     startups: Sequence[Callable[[App], None]] = ()
     """Called once before serving. A UserError stops the start."""
-    senders: Mapping[str, Callable[[App], "Sender"]] = field(default_factory=dict)
+    senders: Mapping[str, type["Sender"]] = field(default_factory=dict)
     """By kind of destination."""
     downloads: Mapping[str, Callable[[App, Mapping[str, Any], int], tuple[str, bytes]]] = field(default_factory=dict)
     """By platform: see `bot.channels.files`."""

@@ -22,7 +22,7 @@ def group_sample() -> str:
 
 
 def _filled(name: str, **values: str) -> str:
-    kinds = [kind for feature in features() for kind in feature.senders]
+    kinds = [kind for feature in features() for kind, sender in feature.senders.items() if sender.title]
     example = next(kind for kind in kinds if "webhook" in kind)
     template = Template((files("bot.setup") / name).read_text(encoding="utf-8"))
     return template.substitute(values, kind=example, kinds="\n# ".join(wrap(", ".join(kinds), break_on_hyphens=False)))

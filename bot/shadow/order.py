@@ -19,6 +19,7 @@ class Order(BaseModel):
     live_run: str
     messages: list[int]
     context: list[int]
+    earlier: list[int]
     sources: list[int]
     shown: list[Step]
     """The steps of the items that the live reader was shown."""
@@ -29,7 +30,7 @@ class Order(BaseModel):
 
     def restore(self, session: Session, group: Group) -> tuple[Reading, list[Step]] | None:
         """The live reading and its steps. None if any of it has since been recalled, omitted or erased."""
-        seqs, steps = {*self.messages, *self.context, *self.sources}, [*self.shown, *self.found]
+        seqs, steps = {*self.messages, *self.context, *self.earlier, *self.sources}, [*self.shown, *self.found]
         said = {seq: readable(group, message) for seq, message in messages.by_seq(session, group, seqs).items()}
         words = runs.step_words(session, group.id, [step.id or 0 for step in steps])
         if len(said) < len(seqs) or len(words) < len(steps):
@@ -39,6 +40,7 @@ class Order(BaseModel):
             messages=[said[seq] for seq in self.messages],
             glossary=group.config.glossary,
             context=[said[seq] for seq in self.context],
+            earlier=[said[seq] for seq in self.earlier],
             items=list(fold(_worded(step, *words[step.id or 0]) for step in self.shown).values()),
             sources={seq: said[seq] for seq in self.sources},
             provisional=frozenset(self.provisional),
@@ -55,6 +57,7 @@ def order_shadow(session: Session, run: Run, reading: Reading, found: Sequence[S
         live_run=run.id,
         messages=[message.seq for message in reading.messages],
         context=[message.seq for message in reading.context],
+        earlier=[message.seq for message in reading.earlier],
         sources=list(reading.sources),
         shown=[_worded(step, None, "") for item in reading.items for step in item.steps],
         found=[_worded(step, None, "") for step in found],
