@@ -1,15 +1,17 @@
 """The one way in for messages, from a channel, the API or a file."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from bot import groups
 from bot.answers.request import PrivateRequest
 from bot.app import App
+from bot.batching import Batcher
 from bot.delivery.destination import Destination
 from bot.groups import Group
 from bot.service.jobs import ANSWERS, answer_queue
@@ -45,6 +47,13 @@ class Arrival:
     """Added to the answer job's payload: `attachment`, for a file that came with the request."""
 
 
+@dataclass(frozen=True)
+class _Call:
+    group_id: str
+    source: Source
+    make: Callable[[Group], Sequence[Arrival]]
+
+
 @dataclass
 class Tally:
     new: int = 0
@@ -53,10 +62,36 @@ class Tally:
 
 def receive(app: App, group_id: str, source: Source, batch: Sequence[Arrival]) -> list[Stored | None]:
     """Commit live messages with the jobs that answer them, creating the group. A recall's result is None."""
+    return receive_made(app, group_id, source, lambda _: batch)
+
+
+def receive_made(
+    app: App, group_id: str, source: Source, make: Callable[[Group], Sequence[Arrival]]
+) -> list[Stored | None]:
+    """As `receive`, for arrivals that depend on the group. Calls that come together share one commit."""
+    # SQLite has one writer anyway. On PostgreSQL a group that is locked must not hold up the others.
+    line = group_id if app.db.postgres else None
+    return app.once(_batcher).do(_Call(group_id, source, make), line)
+
+
+def _batcher(app: App) -> Batcher[_Call, list[Stored | None]]:
+    return Batcher(partial(_receive_together, app))
+
+
+def _receive_together(app: App, calls: Sequence[_Call]) -> list[list[Stored | None]]:
+    places: dict[tuple[str, Source], list[int]] = defaultdict(list)
+    for place, call in enumerate(calls):
+        places[call.group_id, call.source].append(place)
+    results: dict[int, list[Stored | None]] = {}
+    everything: list[Arrival] = []
     with app.db.write() as session:
-        results = receive_in(app, session, groups.ensure(app, session, group_id), source, batch)
-    wake_answers(app, batch)
-    return results
+        for (group_id, source), theirs in places.items():
+            group = groups.ensure(app, session, group_id)
+            batches = [calls[place].make(group) for place in theirs]
+            results.update(zip(theirs, _receive_batches(app, session, group, source, batches), strict=True))
+            everything.extend(chain(*batches))
+    wake_answers(app, everything)
+    return [results[place] for place in range(len(calls))]
 
 
 def receive_private(app: App, request: PrivateRequest) -> None:
@@ -77,19 +112,35 @@ def receive_in(
     app: App, session: Session, group: Group, source: Source, batch: Sequence[Arrival]
 ) -> list[Stored | None]:
     """As `receive`, in a transaction that has locked the group with `groups.ensure`."""
+    return _receive_batches(app, session, group, source, [batch])[0]
+
+
+def _receive_batches(
+    app: App, session: Session, group: Group, source: Source, batches: Sequence[Sequence[Arrival]]
+) -> list[list[Stored | None]]:
+    """Store the batches at once, with the results that they would have had one after another."""
+    parts = [_entries(app, group, batch) for batch in batches]
+    stored = _store(app, session, group, source, list(chain(*parts)))
+    answers = []
+    for batch, entries in zip(batches, parts, strict=True):
+        results = [stored.get(entry.id) if entry.message.recalls is None else None for entry in entries]
+        for arrival, entry, result in zip(batch, entries, results, strict=True):
+            if result and entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
+                jobs.add(session, _answer_job(group, source, arrival, result.seq), app.clock())
+        if group.paused:
+            _omit_talk(session, group, entries, stored)
+        pairs = zip(entries, results, strict=True)
+        stored |= {entry.id: Stored(result.seq, new=False) for entry, result in pairs if result}
+        answers.append(results)
+    return answers
+
+
+def _entries(app: App, group: Group, batch: Sequence[Arrival]) -> list[Entry]:
     names = _Names(group)
-    entries = [
+    return [
         Entry(names.of(arrival.message), arrival.message, _role(app, arrival.message, request=arrival.request))
         for arrival in batch
     ]
-    stored = _store(app, session, group, source, entries)
-    results = [stored.get(entry.id) if entry.message.recalls is None else None for entry in entries]
-    for arrival, entry, result in zip(batch, entries, results, strict=True):
-        if result and entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
-            jobs.add(session, _answer_job(group, source, arrival, result.seq), app.clock())
-    if group.paused:
-        _omit_talk(session, group, entries, stored)
-    return results
 
 
 def import_messages(
@@ -147,8 +198,9 @@ class _Names:
 def _role(app: App, message: Incoming, *, request: bool = False) -> Role:
     if message.sender == app.settings.bot_name:
         return Role.OWN
-    # A request may repeat one line of a post, to point at it. A whole post is ours even if it names the bot.
-    if is_own_post(message.text) and not (request and message.text.strip().count("\n") < 2):
+    # A request may point at a line of a post, or paste talk that has one in it. A whole post is ours all the same.
+    *opening, _ = message.text.strip().split("\n", 2)
+    if is_own_post("\n".join(opening) if request else message.text) and (not request or len(opening) == 2):
         return Role.OWN
     return Role.REQUEST if request or _mentions(message.text, app.settings.bot_name) else Role.TALK
 

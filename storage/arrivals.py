@@ -1,13 +1,13 @@
 """Storing messages once, however often and by however many sources they arrive."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import blake2b
 from typing import Any
 
-from sqlalchemy import case, insert, select, union_all
+from sqlalchemy import Text, bindparam, case, insert, select, union_all, update
 from sqlmodel import col
 
 from rules.messages import Incoming, Quote
@@ -15,10 +15,39 @@ from storage import hiding, search
 from storage.database import Session
 from storage.members import People
 from storage.scope import Scope
+from storage.senders import Sender, familiar
+from storage.tables.groups import MemberRow
 from storage.tables.messages import Hidden, MessageLinkRow, MessageRow, Reader, Role
 
 TWIN_WINDOW = timedelta(seconds=90)
 """How far two sources may disagree on a message's time: a paste has no seconds, and a bot callback no time."""
+FEW = 8
+"""Up to so many senders are looked up one by one more cheaply than a roster is loaded."""
+
+# Every message takes these statements, and building one costs more than running it.
+_GROUP, _SOURCE = bindparam("group", type_=Text()), bindparam("source", type_=Text())
+_IDS = bindparam("ids", type_=Text(), expanding=True)
+_SAID_AT = case((col(MessageRow.author) != 0, col(MessageRow.time)))
+_KNOWN = union_all(
+    select(col(MessageRow.external_id), col(MessageRow.seq), _SAID_AT).where(
+        col(MessageRow.group_id) == _GROUP, col(MessageRow.external_id).in_(_IDS), col(MessageRow.source) == _SOURCE
+    ),
+    select(col(MessageLinkRow.external_id), col(MessageRow.seq), _SAID_AT)
+    .join(MessageRow, col(MessageRow.seq) == MessageLinkRow.seq)
+    .where(col(MessageLinkRow.group_id) == _GROUP, col(MessageLinkRow.external_id).in_(_IDS))
+    .where(col(MessageLinkRow.source) == _SOURCE),
+)
+_CLAIMED = select(col(MessageLinkRow.seq)).where(
+    col(MessageLinkRow.seq) == MessageRow.seq, col(MessageLinkRow.source) == _SOURCE
+)
+_ALIKE = select(col(MessageRow.seq), col(MessageRow.author), col(MessageRow.digest), col(MessageRow.time)).where(
+    col(MessageRow.group_id) == _GROUP,
+    col(MessageRow.digest).in_(bindparam("digests", expanding=True)),
+    col(MessageRow.time).between(bindparam("start"), bindparam("end")),
+    col(MessageRow.source) != _SOURCE,
+    ~_CLAIMED.exists(),
+)
+_INSERT = insert(MessageRow).returning(col(MessageRow.external_id), col(MessageRow.seq))
 
 
 @dataclass(frozen=True)
@@ -63,8 +92,8 @@ def store(session: Session, scope: Scope, source: Source, entries: Sequence[Entr
             said.setdefault(entry.id, entry)
     results = {key: Stored(seq, new=False) for key, (seq, _) in known(session, scope, source, list(said)).items()}
     if fresh := [entry for entry in said.values() if entry.id not in results]:
-        people = People(session, scope, source.platform)
-        rows = [_row(scope, source, people, entry, now) for entry in fresh]
+        people = _people(session, scope, source, [entry.message for entry in fresh])
+        rows = [_row(scope, source, entry, now) | who for entry, who in zip(fresh, people, strict=True)]
         results |= _link_twins(session, scope, source, rows)
         results |= _insert(session, scope, [row for row in rows if row["external_id"] not in results])
     for entry in entries:
@@ -77,19 +106,8 @@ def known(session: Session, scope: Scope, source: Source, ids: Sequence[str]) ->
     """The seq and local time of those of the source's ids that are stored already. A mere recall has no time."""
     if not ids:
         return {}
-    time = case((col(MessageRow.author) != 0, col(MessageRow.time)))
-    own = select(col(MessageRow.external_id), col(MessageRow.seq), time).where(
-        col(MessageRow.group_id) == scope.id,
-        col(MessageRow.external_id).in_(ids),
-        col(MessageRow.source) == source.name,
-    )
-    further = (
-        select(col(MessageLinkRow.external_id), col(MessageRow.seq), time)
-        .join(MessageRow, col(MessageRow.seq) == MessageLinkRow.seq)
-        .where(col(MessageLinkRow.group_id) == scope.id, col(MessageLinkRow.external_id).in_(ids))
-        .where(col(MessageLinkRow.source) == source.name)
-    )
-    return {key: (seq, at and scope.local(at)) for key, seq, at in session.execute(union_all(own, further))}
+    rows = session.connection().execute(_KNOWN, {"group": scope.id, "source": source.name, "ids": ids})
+    return {key: (seq, at and scope.local(at)) for key, seq, at in rows}
 
 
 def stored_at(session: Session, scope: Scope, seq: int) -> datetime | None:
@@ -99,23 +117,35 @@ def stored_at(session: Session, scope: Scope, seq: int) -> datetime | None:
     return scope.local(moment) if moment else None
 
 
-def _row(scope: Scope, source: Source, people: People, entry: Entry, now: datetime) -> dict[str, Any]:
+def _people(session: Session, scope: Scope, source: Source, said: Sequence[Incoming]) -> Iterator[dict[str, Any]]:
+    """Each message's columns that name members. The whole roster is loaded only once it is needed."""
+    people = None if len(said) <= FEW else People(session, scope, source.platform)
+    for message in said:
+        name, sender_id = message.sender, message.sender_id
+        plain = people is None and not message.mentions
+        author: Sender | MemberRow | None = (
+            familiar(session, scope, source.platform, name, sender_id) if plain else None
+        )
+        mentioned = []
+        if author is None:
+            people = people or People(session, scope, source.platform)
+            author = people.identify(name, sender_id)
+            mentioned = [row.id for other in message.mentions if (row := people.find(other))]
+        yield {"author": author.id, "sender": author.name if name == sender_id else name, "mentions": mentioned or None}
+
+
+def _row(scope: Scope, source: Source, entry: Entry, now: datetime) -> dict[str, Any]:
     message = entry.message
-    author = people.identify(message.sender, message.sender_id)
-    mentioned = [row.id for name in message.mentions if (row := people.find(name))]
     return {
         "group_id": scope.id,
         "source": source.name,
         "external_id": entry.id,
         "time": scope.instant(message.time),
         "stored_at": now,
-        "author": author.id,
-        "sender": author.name if message.sender == message.sender_id else message.sender,
         "sender_id": message.sender_id,
         "text": message.text,
         "digest": digest(message.text),
         "reply_to": message.reply_to,
-        "mentions": mentioned or None,
         "quote": _quote(scope, message.quote) if message.quote else None,
         "role": entry.role,
         "reader": Reader.NOBODY,
@@ -131,19 +161,15 @@ def _quote(scope: Scope, quote: Quote) -> dict[str, str | None]:
 
 def _link_twins(session: Session, scope: Scope, source: Source, rows: list[dict[str, Any]]) -> dict[str, Stored]:
     """Match rows one to one with the same author's same words, stored from another source at about the same time."""
-    claimed = select(col(MessageLinkRow.seq)).where(
-        col(MessageLinkRow.seq) == MessageRow.seq, col(MessageLinkRow.source) == source.name
-    )
     times = [row["time"] for row in rows]
-    query = select(MessageRow).where(
-        col(MessageRow.group_id) == scope.id,
-        col(MessageRow.digest).in_({row["digest"] for row in rows}),
-        col(MessageRow.time).between(min(times) - TWIN_WINDOW, max(times) + TWIN_WINDOW),
-        col(MessageRow.source) != source.name,
-        ~claimed.exists(),
-    )
-    candidates: dict[tuple[int, str], list[MessageRow]] = defaultdict(list)
-    for other in session.scalars(query):
+    wanted: dict[str, Any] = {
+        "group": scope.id,
+        "source": source.name,
+        "digests": list({row["digest"] for row in rows}),
+    }
+    wanted |= {"start": min(times) - TWIN_WINDOW, "end": max(times) + TWIN_WINDOW}
+    candidates: dict[tuple[int, str], list[Any]] = defaultdict(list)
+    for other in session.connection().execute(_ALIKE, wanted):
         candidates[other.author, other.digest].append(other)
     twins = {}
     for row in rows:
@@ -151,18 +177,24 @@ def _link_twins(session: Session, scope: Scope, source: Source, rows: list[dict[
         twin = min(alike, key=lambda other: abs(other.time - row["time"]), default=None)
         if twin and abs(twin.time - row["time"]) <= TWIN_WINDOW:
             alike.remove(twin)
-            twin.partial &= source.partial
-            key = row["external_id"]
-            session.add(MessageLinkRow(group_id=scope.id, external_id=key, source=source.name, seq=twin.seq))
-            twins[key] = Stored(twin.seq, new=False, first_from_source=True)
+            twins[row["external_id"]] = Stored(twin.seq, new=False, first_from_source=True)
+    if twins:
+        _link(session, scope, source, {key: twin.seq for key, twin in twins.items()})
     return twins
+
+
+def _link(session: Session, scope: Scope, source: Source, seqs: dict[str, int]) -> None:
+    links = [{"group_id": scope.id, "external_id": key, "source": source.name, "seq": seq} for key, seq in seqs.items()]
+    session.connection().execute(insert(MessageLinkRow), links)
+    if not source.partial:
+        seen = col(MessageRow.seq).in_(seqs.values()) & col(MessageRow.partial)
+        session.connection().execute(update(MessageRow).where(seen).values(partial=False))
 
 
 def _insert(session: Session, scope: Scope, rows: list[dict[str, Any]]) -> dict[str, Stored]:
     if not rows:
         return {}
-    statement = insert(MessageRow).returning(col(MessageRow.external_id), col(MessageRow.seq))
-    seqs = dict(session.connection().execute(statement, rows).all())
+    seqs = dict(session.connection().execute(_INSERT, rows).all())
     searchable = [
         (seqs[row["external_id"]], search.message_text(row["text"], row["quote"]))
         for row in rows
@@ -192,3 +224,4 @@ def _recall(session: Session, scope: Scope, source: Source, external_id: str, ti
             covered=True,
         )
     )
+    session.flush()

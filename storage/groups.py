@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlmodel import col
 
 from storage.database import Session, upsert
 from storage.tables.groups import GroupLinkRow, GroupRow
 
+_ONE = select(GroupRow).where(col(GroupRow.id) == bindparam("id")).execution_options(populate_existing=True)
+_LOCKED = _ONE.with_for_update(key_share=True)
+
 
 def get(session: Session, group_id: str, *, lock: bool = False) -> GroupRow | None:
     """With `lock`, other writers of the group wait until this transaction ends."""
-    query = select(GroupRow).where(col(GroupRow.id) == group_id).execution_options(populate_existing=True)
-    return session.scalar(query.with_for_update(key_share=True) if lock else query)
+    return session.scalar(_LOCKED if lock else _ONE, {"id": group_id})
 
 
 def every(session: Session) -> Sequence[GroupRow]:

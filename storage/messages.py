@@ -44,7 +44,7 @@ def after(session: Session, scope: Scope, message: Message, limit: int) -> list[
 
 def by_seq(session: Session, scope: Scope, seqs: Collection[int]) -> dict[int, Message]:
     """Those of these messages that are the group's, requests to the bot included."""
-    query = select(*_COLUMNS).where(_visible(scope))
+    query = select(*_COLUMNS).where(_owned(scope), col(MessageRow.hidden).is_(None))
     found = (_load(session, scope, query.where(_SEQ.in_(chunk))) for chunk in chunks(list(seqs)))
     return {message.seq: message for part in found for message in part}
 
@@ -110,6 +110,11 @@ def everything(session: Session, scope: Scope, page: int = 2000) -> Iterator[Mes
         rows = session.scalars(query.where(last.time <= _TIME, tuple_(_TIME, _SEQ) > (last.time, last.seq))).all()
 
 
+def _owned(scope: Scope) -> ColumnElement[bool]:
+    """For rows named by seq. Given the bare column, SQLite prefers walking the group's whole index to the key."""
+    return col(MessageRow.group_id).concat("") == scope.id
+
+
 def _visible(scope: Scope) -> ColumnElement[bool]:
     return (col(MessageRow.group_id) == scope.id) & col(MessageRow.hidden).is_(None)
 
@@ -124,7 +129,7 @@ def _within(scope: Scope, start: datetime, end: datetime) -> ColumnElement[bool]
 
 def _set(session: Session, scope: Scope, seqs: Sequence[int], **columns: Any) -> None:
     for chunk in chunks(seqs):
-        statement = update(MessageRow).where(col(MessageRow.group_id) == scope.id, _SEQ.in_(chunk))
+        statement = update(MessageRow).where(_owned(scope), _SEQ.in_(chunk))
         session.connection().execute(statement.values(columns))
 
 

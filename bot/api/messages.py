@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from bot import groups, intake
+from bot import intake
 from bot.app import App
 from bot.groups import Group
 from bot.importers import MessageIn
@@ -48,11 +48,11 @@ def post_messages(
 ) -> Receipt:
     """Store one message or a list, all or none, creating the group. One that @-mentions the bot is answered there."""
     received = _parse(body)
-    with app.db.write() as session:
-        group = groups.ensure(app, session, group_id)
-        batch = [_arrival(app, group, message) for message in received]
-        results = [result for result in intake.receive_in(app, session, group, intake.NATIVE, batch) if result]
-    intake.wake_answers(app, batch)
+
+    def arrivals(group: Group) -> list[intake.Arrival]:
+        return [_arrival(app, group, message) for message in received]
+
+    results = [result for result in intake.receive_made(app, group_id, intake.NATIVE, arrivals) if result]
     stored = len({result.seq for result in results if result.new})
     return Receipt(stored=stored, known=len(results) - stored)
 

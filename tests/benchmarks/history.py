@@ -1,0 +1,120 @@
+"""Our own time for an answer and for a day's minutes with 1,000,000 messages stored, against a tenth of everything.
+
+Ten groups hold the messages. The one asked has 5,000 todos, 500 of them open and none dormant.
+"""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+
+from bot import groups
+from bot.answers.pipeline import answer, request_from
+from bot.app import App
+from bot.intake import import_messages
+from bot.minutes.digest import digest
+from bot.minutes.view import Period
+from tests.benchmarks.load import A_DAY, PEOPLE, add_ledger, fill, forget_settings, talk, texts
+
+EVENING = datetime(2026, 6, 1, 10, tzinfo=UTC)
+GROUPS = [f"g{number}" for number in range(10)]
+DAYS = 7
+
+
+def opened(path):
+    app = App.open(f"sqlite:///{path}")
+    app.clock = lambda: EVENING
+    return app
+
+
+def built(folder, size):
+    path = folder / f"{size}.db"
+    if not path.exists():
+        draft = folder / "draft.db"
+        draft.unlink(missing_ok=True)
+        app = opened(draft)
+        add_ledger(app, fill(app, GROUPS, size // len(GROUPS))[0])
+        app.db.close()
+        draft.rename(path)
+    return path
+
+
+def requests():
+    subjects = [text[:8] for text in islice((text for text in texts() if len(text) > 20), 0, 800, 20)]
+    return {
+        "progress": [f"{subject}怎么样了" for subject in subjects[::2]],
+        "lookup": [f"{subject}是谁说的" for subject in subjects[1::2]],
+        "own todos": ["我的待办"] * 20,
+        "all todos": ["有哪些待办"] * 20,
+    }
+
+
+class Timings:
+    """Processor time, which leaves out the disk and whatever else the machine is doing."""
+
+    def __init__(self):
+        self._seconds = defaultdict(lambda: defaultdict(list))
+
+    def take(self, kind, app, work, *arguments):
+        began = time.process_time()
+        result = work(app, *arguments)
+        self._seconds[kind][app.db.url].append(time.process_time() - began)
+        return result
+
+    def show(self):
+        for kind, by_database in self._seconds.items():
+            small, large = (1000 * statistics.median(seconds) for seconds in by_database.values())
+            print(f"{kind}: {large:.1f} ms against {small:.1f} ms, ratio {large / small:.2f}")
+
+
+def ask(app, text):
+    group = groups.load(app, GROUPS[0])
+    result = answer(app, group, request_from(app, group, PEOPLE[0], text))
+    assert result.reply.status != "failed", result.run.warnings
+
+
+def todays_minutes(app):
+    group = groups.load(app, GROUPS[0])
+    return digest(app, group, Period.asked(None, None, group.now(app)))
+
+
+def measure(apps):
+    timings = Timings()
+    for kind, asked in requests().items():
+        for text in asked:
+            for app in apps:
+                timings.take(f"answer, {kind}", app, ask, text)
+    new = talk(EVENING.date(), seed=99)
+    for days in range(DAYS):
+        said = list(islice(new, A_DAY))
+        for app in apps:
+            app.clock = lambda days=days: EVENING + timedelta(days=days)
+            import_messages(app, groups.load(app, GROUPS[0]), said)
+            result = timings.take(f"minutes, reading {A_DAY} messages and writing the post", app, todays_minutes)
+            timings.take("minutes, their JSON on top of that", app, lambda _, result=result: result.json)
+            timings.take("minutes, the post again with nothing left to read", app, todays_minutes)
+    timings.show()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1_000_000)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the databases here for the next run")
+    arguments = parser.parse_args()
+    forget_settings()
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as copies:
+        paths = [built(arguments.keep or Path(scratch), size) for size in (arguments.size // 10, arguments.size)]
+        apps = [opened(shutil.copy(path, copies)) for path in paths]
+        print(f"{arguments.size:,} messages against a tenth, rules mode, median processor time")
+        measure(apps)
+        for app in apps:
+            app.db.close()
+
+
+if __name__ == "__main__":
+    main()
