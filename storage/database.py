@@ -9,16 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Engine, StaticPool, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-__all__ = ["IN_MEMORY", "Database", "Session", "UnavailableError", "chunks", "is_postgres", "upsert"]
+__all__ = ["IN_MEMORY", "Database", "LockedError", "Session", "UnavailableError", "chunks", "is_postgres", "upsert"]
 
 T = TypeVar("T")
 
 IN_MEMORY = "sqlite://"
 LOCK_WAIT_SECONDS = 10
+_SQLITE_LOCKED, _POSTGRES_LOCKED = "database is locked", "55P03"
 _ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # they are chat text, and errors are logged
     "json_serializer": partial(json.dumps, ensure_ascii=False),
@@ -26,7 +27,15 @@ _ENGINE_OPTIONS: dict[str, Any] = {
 
 
 class UnavailableError(Exception):
-    """The database cannot be used at present: it is down, locked, full or not ours. Nothing was committed."""
+    """The database cannot be used at present: it is down, locked, full or not ours.
+
+    Nothing was committed, unless the connection broke during the commit itself. So what is tried again must be safe to
+    repeat.
+    """
+
+
+class LockedError(UnavailableError):
+    """Somebody else has held a lock for too long."""
 
 
 class Database:
@@ -36,6 +45,8 @@ class Database:
         self.engine = _postgres_engine(self.url) if self.postgres else _sqlite_engine(self.url)
         # SQLite's own busy wait sleeps and polls. Threads of one process can queue more cheaply.
         self._writer = None if self.postgres else threading.RLock()
+        self._locked_out = False
+        """A writer has waited in vain for another process. The next ones only try, so that they do not pile up."""
 
     @classmethod
     def open(cls, url: str) -> "Database":
@@ -52,22 +63,24 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         shared_connection = isinstance(self.engine.pool, StaticPool)
-        with self._turn() if shared_connection else nullcontext(), self._session("BEGIN") as session:
+        with self._turn() if shared_connection else nullcontext(), self._session(writing=False) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """A transaction that commits at the end of the block. Do not nest it, or call a model or platform inside."""
-        with self._turn(), self._session("BEGIN IMMEDIATE") as session:
+        with self._turn(), self._session(writing=True) as session:
             yield session
             session.commit()
 
     @contextmanager
-    def _session(self, sqlite_begin: str) -> Iterator[Session]:
+    def _session(self, *, writing: bool) -> Iterator[Session]:
         try:
             with Session(self.engine, expire_on_commit=False) as session:
-                if not self.postgres:
-                    session.connection().exec_driver_sql(sqlite_begin)
+                if writing and not self.postgres:
+                    self._begin_writing(session.connection())
+                elif not self.postgres:
+                    session.connection().exec_driver_sql("BEGIN")
                 yield session
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             raise self._unavailable(getattr(error, "orig", error)) from error
@@ -76,13 +89,24 @@ class Database:
                 raise self._unavailable(error.orig) from error
             raise
 
+    def _begin_writing(self, connection: Connection) -> None:
+        impatient, self._locked_out = self._locked_out, True
+        if impatient:
+            connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._locked_out = False
+        finally:
+            if impatient:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000:.0f}")
+
     def _turn(self) -> AbstractContextManager[object]:
         return self._holding(self._writer) if self._writer else nullcontext()
 
     @contextmanager
     def _holding(self, lock: "threading.RLock") -> Iterator[None]:
         if not lock.acquire(timeout=LOCK_WAIT_SECONDS):
-            raise self._unavailable("database is locked")
+            raise self._unavailable(_SQLITE_LOCKED)
         try:
             yield
         finally:
@@ -90,7 +114,9 @@ class Database:
 
     def _unavailable(self, cause: object) -> UnavailableError:
         place = f"{self.url.host or 'localhost'}/{self.url.database}" if self.postgres else self.url.database
-        return UnavailableError(f"Cannot use the database {place}: {str(cause).strip().splitlines()[0]}")
+        reason = str(cause).strip().splitlines()[0]
+        locked = reason == _SQLITE_LOCKED or getattr(cause, "sqlstate", None) == _POSTGRES_LOCKED
+        return (LockedError if locked else UnavailableError)(f"Cannot use the database {place}: {reason}")
 
 
 def _parse(url: str) -> URL:
@@ -106,10 +132,19 @@ def _parse(url: str) -> URL:
 
 
 def _postgres_engine(url: URL) -> Engine:
-    arguments = {"connect_timeout": 5, "client_encoding": "utf8"}
-    return create_engine(
-        url, pool_pre_ping=True, pool_size=8, max_overflow=16, connect_args=arguments, **_ENGINE_OPTIONS
-    )
+    # Each end gives up on a machine that has vanished. Otherwise threads would hang, and its locks be held, for hours.
+    silence = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+    arguments = {"connect_timeout": 5, "client_encoding": "utf8", "tcp_user_timeout": 25_000} | silence
+    settings = {f"tcp_{name}": value for name, value in silence.items()} | {"lock_timeout": LOCK_WAIT_SECONDS * 1000}
+    pool = {"pool_pre_ping": True, "pool_size": 8, "max_overflow": 16, "pool_timeout": LOCK_WAIT_SECONDS}
+    engine = create_engine(url, connect_args=arguments, **pool, **_ENGINE_OPTIONS)
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        connection.execute("; ".join(f"SET {name} = {value:.0f}" for name, value in settings.items()))
+        connection.commit()
+
+    return engine
 
 
 def _sqlite_engine(url: URL) -> Engine:

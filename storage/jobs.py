@@ -3,18 +3,22 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Select, delete, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import aliased
 from sqlmodel import col
 
-from storage.database import Session, chunks, upsert
+from storage.database import Session, chunks, is_postgres, upsert
 from storage.tables.work import JobRow, State
 
 LEASE = timedelta(seconds=20)
+FURTHEST_OFF = timedelta(minutes=15)
+"""Longer than any lease, or any wait between two attempts."""
 _LIVE = (State.WAITING, State.RUNNING)
+_QUEUE_LOCKS = 0x6A6F6273  # any number, as long as every process uses the same
 
 
 @dataclass(frozen=True)
@@ -42,27 +46,61 @@ def existing(session: Session, keys: Sequence[str]) -> set[str]:
     return {found for chunk in chunks(keys) for found in session.scalars(select(key).where(key.in_(chunk)))}
 
 
-def any_ready(session: Session, lane: str, now: datetime) -> bool:
-    return session.scalar(_ready(lane, now).with_only_columns(col(JobRow.id))) is not None
+def any_ready(session: Session, lane: str, now: datetime, ours: Collection[str] = ()) -> bool:
+    return session.scalar(_ready(taking=False), {"lane": lane, "now": now, "ours": list(ours)}) is not None
 
 
-def claim(session: Session, lane: str, now: datetime) -> JobRow | None:
-    """Take the oldest job of the lane that may run: one that waits, or one whose holder has gone silent."""
-    job = session.scalar(_ready(lane, now).with_for_update(skip_locked=True, of=JobRow))
-    if job:
-        job.state, job.holder, job.run_at = State.RUNNING, uuid4().hex, now + LEASE
-        job.attempts += 1
+def claim(session: Session, lane: str, now: datetime, ours: Collection[str] = ()) -> JobRow | None:
+    """Take the oldest job of the lane that may run: one that waits, or one whose holder has gone silent.
+
+    `ours` are holders known to be alive, whose leases only an outage or a leap of the clock can have ended.
+    """
+    job: JobRow | None = session.scalar(_ready(taking=True), {"lane": lane, "now": now, "ours": list(ours)})
+    if job is None or (job.queue and is_postgres(session) and _overtaken(session, job.queue, now)):
+        return None
+    job.state, job.holder, job.run_at = State.RUNNING, uuid4().hex, now + LEASE
+    job.attempts += 1
     return job
 
 
-def _ready(lane: str, now: datetime) -> Select[JobRow]:
-    other = aliased(JobRow)
+@cache
+def _ready(*, taking: bool) -> Select[Any]:
+    """Built once, since building it takes longer than running it."""
+    other, now = aliased(JobRow), bindparam("now", type_=col(JobRow.run_at).type)
     busy = (col(other.state) == State.RUNNING) & (col(other.run_at) > now)
     ahead = select(col(other.id)).where(
         col(other.queue) == JobRow.queue, col(other.state).in_(_LIVE), (col(other.id) < JobRow.id) | busy
     )
-    due = select(JobRow).where(col(JobRow.state).in_(_LIVE), col(JobRow.lane) == lane, col(JobRow.run_at) <= now)
-    return due.where(~ahead.exists()).order_by(col(JobRow.id)).limit(1)
+    abandoned = (col(JobRow.state) == State.WAITING) | col(JobRow.holder).not_in(bindparam("ours", expanding=True))
+    due = select(JobRow).where(
+        col(JobRow.state).in_(_LIVE), col(JobRow.lane) == bindparam("lane"), col(JobRow.run_at) <= now, abandoned
+    )
+    first = due.where(~ahead.exists()).order_by(col(JobRow.id)).limit(1)
+    return first.with_for_update(skip_locked=True, of=JobRow) if taking else first.with_only_columns(col(JobRow.id))
+
+
+def _overtaken(session: Session, queue: str, now: datetime) -> bool:
+    """PostgreSQL may commit a queue's jobs out of order, and another process may just be taking the later one."""
+    if not session.scalar(select(func.pg_try_advisory_xact_lock(_QUEUE_LOCKS, func.hashtext(queue)))):
+        return True
+    running = (col(JobRow.queue) == queue) & (col(JobRow.state) == State.RUNNING) & (col(JobRow.run_at) > now)
+    return bool(session.scalar(select(exists().where(running))))
+
+
+def any_misdated(session: Session, now: datetime) -> bool:
+    return bool(session.scalar(select(exists().where(_misdated(now)))))
+
+
+def redate(session: Session, now: datetime) -> None:
+    """Bring back the jobs that were dated by a clock that has since been set back, and would block their queues."""
+    _update(session, _misdated(now) & (col(JobRow.state) == State.WAITING), run_at=now)
+    _update(session, _misdated(now), run_at=now + LEASE)  # its holder may be alive
+
+
+def _misdated(now: datetime) -> ColumnElement[bool]:
+    """Only a job that was added for later, and has not been tried, can rightly be this far off."""
+    undated = col(JobRow.holder).is_not(None) | (col(JobRow.run_at) == JobRow.created)
+    return col(JobRow.state).in_(_LIVE) & (col(JobRow.run_at) > now + FURTHEST_OFF) & undated
 
 
 def extend(session: Session, holders: Collection[str], now: datetime) -> None:
@@ -81,11 +119,9 @@ def finish(session: Session, job: JobRow, now: datetime) -> bool:
 
 
 def postpone(session: Session, job: JobRow, until: datetime, error: str | None) -> bool:
-    """Let it wait again. Without an error, the attempt is not counted."""
-    attempts = job.attempts if error else job.attempts - 1
-    return _change(
-        session, job, state=State.WAITING, run_at=until, in_flight=False, attempts=attempts, error=error or job.error
-    )
+    """Let it wait again. Without an error, the attempt is not counted. What a killed holder began stays on record."""
+    kept = {"attempts": job.attempts if error else job.attempts - 1, "in_flight": job.in_flight}
+    return _change(session, job, state=State.WAITING, run_at=until, error=error or job.error, **kept)
 
 
 def set_aside(session: Session, job: JobRow, now: datetime, error: str) -> bool:

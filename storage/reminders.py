@@ -32,6 +32,10 @@ def remove(session: Session, row: ReminderRow) -> None:
     session.flush()
 
 
+def repeating_after(session: Session, moment: datetime) -> list[ReminderRow]:
+    return [row for row in session.scalars(select(ReminderRow).where(col(ReminderRow.next_at) > moment)) if row.repeat]
+
+
 def groups_due(session: Session, now: datetime, limit: int) -> Sequence[str]:
     """The groups, other than paused ones, that have a reminder whose time has come."""
     query = select(col(ReminderRow.group_id)).join(GroupRow).where(col(ReminderRow.next_at) <= now)

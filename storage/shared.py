@@ -3,17 +3,24 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlmodel import col
 
 from storage.database import Session, upsert
 from storage.tables.work import LeaseRow, RateRow, ValueRow
 
+LONGEST_LEASE = timedelta(minutes=2)
+"""One that ends later than this was taken before the clock was set back, and counts as ended."""
+
+
+def in_force(now: datetime) -> ColumnElement[bool]:
+    return (col(LeaseRow.until) > now) & (col(LeaseRow.until) <= now + LONGEST_LEASE)
+
 
 def hold(session: Session, name: str, holder: str, now: datetime, length: timedelta) -> bool:
     """Take or renew a lease. False while another holder has it."""
     values = {"holder": holder, "until": now + length}
-    free = (col(LeaseRow.holder) == holder) | (col(LeaseRow.until) <= now)
+    free = (col(LeaseRow.holder) == holder) | ~in_force(now)
     statement = upsert(session, LeaseRow).values(name=name, **values)
     taken = statement.on_conflict_do_update(index_elements=["name"], set_=values, where=free)
     return session.scalar(taken.returning(col(LeaseRow.name))) is not None

@@ -4,12 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
 from pydantic import Field
 
-from bot.app import App
+from bot.app import App, system_clock
 from bot.service.features import features
 from bot.service.jobs import ANSWERS, DIGESTS, SENDS, Job
 from bot.service.worker import Worker
@@ -33,11 +35,30 @@ class ServiceSettings(BaseConfig):
 
 def tick(app: App) -> None:
     """Let every feature see what is due. One that fails does not stop the others."""
+    _guarded(partial(_redate_jobs, app))
     for feature in features():
         for look in feature.ticks:
             _guarded(partial(look, app))
     for lane in (DIGESTS, SENDS):
         app.bells[lane].set()
+
+
+def _redate_jobs(app: App) -> None:
+    with app.db.read() as session:
+        misdated = jobs.any_misdated(session, app.clock())
+    if misdated:
+        with app.db.write() as session:
+            jobs.redate(session, app.clock())
+
+
+class _Every(BaseTrigger):  # type: ignore[misc]
+    """APScheduler's own interval would go through every tick that a leap of the clock has skipped."""
+
+    def __init__(self, seconds: float) -> None:
+        self.interval = timedelta(seconds=seconds)
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return now + self.interval if previous_fire_time else now
 
 
 class Background:
@@ -47,6 +68,7 @@ class Background:
         self._worker = Worker(app)
         self._stopping = threading.Event()
         self._scheduler = BackgroundScheduler(timezone="UTC", job_defaults={"misfire_grace_time": None})
+        self._ticking = self._scheduler.add_job(tick, _Every(self._settings.tick_seconds), args=[app])
         self._dispatchers: list[threading.Thread] = []
         self._threads: set[threading.Thread] = set()
 
@@ -60,10 +82,8 @@ class Background:
         self._dispatchers = [self._spawn(partial(self._dispatch, lane, size)) for lane, size in lanes.items()]
         for loop in (loop for feature in features() for loop in feature.loops):
             self._spawn(partial(self._keep_running, loop))
-        threading.Thread(target=self._renew_leases, daemon=True).start()
-        self._scheduler.add_job(tick, "interval", args=[self._app], seconds=settings.tick_seconds)
-        self._scheduler.add_job(tick, args=[self._app])
         self._scheduler.start()
+        threading.Thread(target=self._keep_time, daemon=True).start()
 
     def stop(self) -> None:
         """Take no new job, and give the running ones a while to finish."""
@@ -109,10 +129,17 @@ class Background:
                     seats.release()
                     bell.wait(POLL_SECONDS)
 
-    def _renew_leases(self) -> None:
+    def _keep_time(self) -> None:
         while self._threads:
             time.sleep(jobs.LEASE.total_seconds() / 4)
             _guarded(self._worker.renew_leases)
+            _guarded(self._follow_clock)
+
+    def _follow_clock(self) -> None:
+        """When the clock is set back, the scheduler would sleep until it had caught up."""
+        planned, now = self._ticking.next_run_time, system_clock()
+        if planned > now + self._ticking.trigger.interval and not self._stopping.is_set():
+            self._ticking.modify(next_run_time=now)
 
     def _keep_running(self, loop: Callable[[App, threading.Event], None]) -> None:
         def run() -> bool:

@@ -61,7 +61,7 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
     status = next(status for kind, status in _STATUS.items() if isinstance(error, kind))
     if status == 503:  # the cause names paths and hosts, and some routes are public
         log.warning("%s", error)
-        return JSONResponse({"detail": "The database is unavailable; nothing was stored"}, 503, {"Retry-After": "5"})
+        return JSONResponse({"detail": "The database is unavailable; send this again"}, 503, {"Retry-After": "5"})
     return JSONResponse({"detail": str(error)}, status)
 
 

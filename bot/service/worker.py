@@ -33,11 +33,13 @@ class Worker:
         self._lock = threading.Lock()
 
     def claim(self, lane: str) -> Job | None:
+        with self._lock:
+            ours = list(self._holding)
         with self.app.db.read() as session:  # an idle service takes no write lock
-            if not jobs.any_ready(session, lane, self.app.clock()):
+            if not jobs.any_ready(session, lane, self.app.clock(), ours):
                 return None
         with self.app.db.write() as session:
-            return jobs.claim(session, lane, self.app.clock())
+            return jobs.claim(session, lane, self.app.clock(), ours)
 
     def run_ready(self) -> int:
         """Run jobs in this thread until none is ready, and return how many ran."""
@@ -89,11 +91,11 @@ class Worker:
             self._record(lambda session: jobs.finish(session, job, now))
             return "done"
         if isinstance(outcome, NotYet):
-            self._record(lambda session: jobs.postpone(session, job, now + outcome.wait, None))
+            self._record(lambda session: jobs.postpone(session, job, now + min(outcome.wait, LONGEST_WAIT), None))
             return "postponed"
         if outcome.permanent or job.attempts >= MAX_ATTEMPTS:
+            self._tell(job, outcome)  # first, since a kill in between would otherwise leave nobody told
             self._record(lambda session: jobs.set_aside(session, job, now, str(outcome)))
-            self._tell(job, outcome)
             return "set_aside"
         wait = outcome.retry_after or min(timedelta(seconds=2**job.attempts), LONGEST_WAIT)
         self._record(lambda session: jobs.postpone(session, job, now + wait, str(outcome)))
@@ -121,6 +123,10 @@ class Worker:
             group = groups.find(self.app, session, job.group_id) if job.group_id else None
         what = "有一条消息没能发出" if job.kind == SEND_JOB else f"有一项后台任务（{job.kind}）没能完成"
         then = "还在自动重试。" if retrying else f"处理后可在控制台重试，或运行 guanjia jobs retry {job.id}。"
-        alert(
-            self.app, group, f"job:{job.kind}:{'retrying' if retrying else 'failed'}", f"{what}，{then}\n原因：{error}"
-        )
+        topic = f"job:{job.kind}:{'retrying' if retrying else 'failed'}"
+        try:
+            alert(self.app, group, topic, f"{what}，{then}\n原因：{error}")
+        except UnavailableError:
+            raise
+        except Exception:  # the job must be set aside all the same
+            log.exception("The administrator could not be told")

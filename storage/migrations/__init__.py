@@ -1,11 +1,14 @@
 """Alembic migrations. Each is `versions/NNNN_subject.py`, with NNNN as its revision."""
 
+import time
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from storage.database import Database, UnavailableError
+from storage.database import Database, LockedError, UnavailableError
 
+PATIENCE_SECONDS = 600
+"""How long to wait for another process to finish migrating."""
 _FOLDER = Path(__file__).parent
 _LOCK = 0x67756A69  # any number, as long as every process uses the same
 
@@ -16,6 +19,17 @@ def head() -> str:
 
 def migrate(database: Database) -> None:
     """Bring the schema up to date in one transaction. Of processes that start together, one does it."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return _upgrade(database)
+        except LockedError:  # a new SQLite file also refuses, without a wait, while another process sets it up
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)
+
+
+def _upgrade(database: Database) -> None:
     with database.read() as session:
         found = _revision(session.connection())
     if found == head():
