@@ -17,16 +17,16 @@ from tests.faults.traffic import traffic_for
 from tests.support import eventually
 
 LEASE_SECONDS = 1.5
-LONGEST_LIFE_SECONDS = 1.5
+LONGEST_LIFE_SECONDS = 1
 
 
 def kill_repeatedly(traffic, server, kills, seed):
-    """Each life is timed from the first message that it acknowledges. The result says what the kills fell on."""
+    """Each life is timed from its first model call or post. The result says what the kills fell on."""
     chance, hits, seen = random.Random(seed), Counter(), set()
-    with traffic.flowing([server], clients=1, pause=0.1):
+    with traffic.flowing([server], clients=1, pause=0.15):
         for _ in range(kills):
-            before = len(traffic.acknowledged)
-            eventually(lambda before=before: len(traffic.acknowledged) > before)
+            before = traffic.calls
+            eventually(lambda before=before: traffic.calls > before, 180)
             time.sleep(chance.uniform(0, LONGEST_LIFE_SECONDS))
             server.kill()
             running = [job for job in traffic.jobs(State.RUNNING) if job.holder not in seen]

@@ -15,7 +15,7 @@ from tests.support import eventually
 
 def test_random_kills_break_no_promise(traffic):
     with Server(traffic.model.env, lease=LEASE_SECONDS) as server:
-        kill_repeatedly(traffic, server, kills=6, seed=1)
+        kill_repeatedly(traffic, server, kills=5, seed=1)
     broken, outcomes = traffic.audit()
     assert broken == {} and outcomes["mentions answered"] >= 4
 

@@ -37,6 +37,8 @@ REQUESTS = [mark for _, _, mark in SCRIPT if mark]
 MINUTES, REMINDER = "条群聊记录", "定时提醒 ·"
 SAID_AGO = timedelta(minutes=6)
 """So that the reminder is due as soon as it is set."""
+LONGEST_BACKLOG = 12
+"""Beyond this many jobs no further group begins, so that a slow machine is kept busy but not buried."""
 
 
 def read_prompt(prompt):
@@ -97,6 +99,10 @@ class Traffic:
         """By attempt, the group and kind of each post whose process was killed between sending and recording."""
         self._numbers = itertools.count()
 
+    @property
+    def calls(self):
+        return len(self.model.requests) + len(self.webhook.requests)
+
     @contextmanager
     def flowing(self, servers, *, clients=2, pause=0.05):
         """Groups talk one after another during the block. Those that have begun finish before it ends."""
@@ -104,7 +110,10 @@ class Traffic:
 
         def client():
             while not stopping.is_set():
-                self.talk(servers, pause)
+                if patiently(self._backlog) > LONGEST_BACKLOG:
+                    stopping.wait(0.3)
+                else:
+                    self.talk(servers, pause)
 
         with ThreadPoolExecutor(clients) as pool:
             running = [pool.submit(client) for _ in range(clients)]
@@ -179,13 +188,13 @@ class Traffic:
         def idle():
             time.sleep(0.3)
             posted = all(group.posted_day for group in groups.every(self.app) if group.id in self.names)
-            return posted and not self._working() and not self._reminders_due() and not self._working()
+            return posted and not self._backlog() and not self._reminders_due() and not self._backlog()
 
         eventually(lambda: patiently(idle), seconds)
 
-    def _working(self):
+    def _backlog(self):
         with self.app.db.read() as session:
-            return any(state != State.FAILED for _, state in jobs.backlog(session))
+            return sum(count for (_, state), count in jobs.backlog(session).items() if state != State.FAILED)
 
     def _reminders_due(self):
         with self.app.db.read() as session:
