@@ -33,6 +33,12 @@ class BusyError(Exception):
     """A running job of the group has read what is being erased, and would store it again."""
 
 
+def ids_by_member(session: Session, scope: Scope) -> dict[int, set[str]]:
+    """Each id as it was written, and without its platform."""
+    found = members.all_ids(session, scope)
+    return {member: {*ids, *(members.split_id(written)[1] for written in ids)} for member, ids in found.items()}
+
+
 @dataclass(frozen=True)
 class Traces:
     """What a member is known by."""
@@ -49,7 +55,7 @@ class Traces:
     def of(cls, session: Session, scope: Scope, member: Member) -> "Traces":
         theirs = select(col(MessageRow.sender), col(MessageRow.digest)).where(_said_by(scope, member))
         said = session.execute(theirs).all()
-        ids = members.all_ids(session, scope).get(member.id, [])
+        ids = ids_by_member(session, scope).get(member.id, set())
         shown = {*member.names, *(sender for sender, _ in said), *ids}
         called = {name for name in shown if name not in ids or len(name) >= _SHORTEST_ID}
         others = [other for other in members.roster(session, scope) if other.id != member.id]

@@ -14,7 +14,7 @@ from tests.bot.console.support import GROUP, Client, add_administrator, serving
 from tests.bot.operations.support import ask, contents, found, keep, lived_in, minutes, present, set_aside, todos
 from tests.support import MEMBERS, ON_BOTH, guanjia, local, make_group, say
 
-LEAVER = {"name": "欧阳璞", "aliases": ["璞哥"], "id": "ouyang.pu", "admin": True}
+LEAVER = {"name": "欧阳璞", "aliases": ["璞哥"], "id": "wecom:ouyang.pu", "admin": True}
 
 
 def erase_member(app, name):
@@ -94,7 +94,7 @@ def test_an_erased_member_leaves_no_byte(make_app, webhook, model):
     words = ["欧阳", "阳璞", "璞哥", "Pu休假中", "ouyang.pu", "麒麟", "蟠桃", "貔貅", "饕餮", "nightingale"]
     assert present(app, *words) == words
 
-    erase_member(app, "璞哥")
+    erase_member(app, "ouyang.pu")
 
     assert present(app, *words) == []
     assert [message.text for message in talk(app)[-4:]] == [
@@ -131,7 +131,7 @@ def test_the_work_of_others_outlives_an_erased_member(app, webhook):
     assert todos(app)[2].status is Status.DONE
     assert erase.loss(app, group, erase.find_member(app, group, "ma.xiao")) == erase.Loss(3, 1, [3])
 
-    erase_member(app, "ma.xiao")
+    erase_member(app, "小马")
 
     assert {number: (item.status, bool(item.owner)) for number, item in todos(app).items()} == {
         1: (Status.OPEN, False),
