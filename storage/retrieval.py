@@ -10,7 +10,6 @@ from rules.ledger import Key, Kind, Status
 from rules.messages import Message
 from rules.tokens import tokens
 from storage.database import Session, chunks
-from storage.messages import _COLUMNS, _load
 from storage.scope import Scope
 from storage.search import MESSAGES
 from storage.tables.columns import Instant
@@ -31,13 +30,6 @@ _EARLIER = (
 )
 _LATER = _NEAR.where(_TIME >= _AT, (_TIME > _AT) | (_SEQ > _KEY)).order_by(_TIME, _SEQ).limit(AFTER)
 _AROUND = union_all(select(_EARLIER.subquery()), select(_LATER.subquery())).order_by("time", "seq")
-
-
-def by_seq(session: Session, scope: Scope, seqs: Collection[int]) -> dict[int, Message]:
-    """As `messages.by_seq`, by primary key. Given the bare group column, SQLite walks the whole group's index."""
-    query = select(*_COLUMNS).where(_GROUP.concat("") == scope.id, col(MessageRow.hidden).is_(None))
-    found = (_load(session, scope, query.where(_SEQ.in_(chunk))) for chunk in chunks(list(seqs)))
-    return {message.seq: message for part in found for message in part}
 
 
 def size(session: Session, scope: Scope, most: int) -> int:

@@ -64,7 +64,7 @@ def collect(run: Run, request: Request, question: Question, roster: Roster, befo
     )
     with app.db.read() as session:
         if leans and not subject:
-            subject = " ".join(message.text for message in queries.by_seq(session, group, anchors).values())
+            subject = " ".join(message.text for message in messages.by_seq(session, group, anchors).values())
         earlier = parse(subject, roster, now, group.config.glossary) if leans else None
         if earlier and not question.want and not question.subjectless:  # 那小马呢 wants what was wanted before
             question = replace(question, want=earlier.want if "呢" in question.text else None)
@@ -111,5 +111,5 @@ def _background(request: Request, before: Turn | None) -> tuple[str, Sequence[in
 def _read_tail(session: Session, run: Run, request: Request) -> list[Step]:
     """What the rules make of the unread messages. It is not stored, since the model is still to read them."""
     unread = queries.unread(session, run.group, request.now - HORIZON, request.now, TAIL)
-    tail = sorted(queries.by_seq(session, run.group, unread).values(), key=in_order)
+    tail = sorted(messages.by_seq(session, run.group, unread).values(), key=in_order)
     return extract(briefing.for_rules(session, run.group, tail, request.now).reading).steps if tail else []

@@ -110,7 +110,7 @@ def _notes(session: Session, run: Run, now: datetime) -> tuple[bool, list[Line]]
 def _on_subject(session: Session, run: Run, want: Wanted, items: Sequence[Item]) -> list[Item]:
     if want.subject is None:
         return []
-    first = retrieval.by_seq(session, run.group, {seq for item in items for seq in item.created.evidence[:1]})
+    first = messages.by_seq(session, run.group, {seq for item in items for seq in item.created.evidence[:1]})
     matcher = Matcher(replace(want.subject, terms=[term for term in want.subject.terms if term.force == 1]), {}, 0)
 
     def text(item: Item) -> str:

@@ -18,7 +18,7 @@ from bot.runs import Run
 from rules.members import Member
 from rules.mention import without_mention
 from rules.messages import in_order
-from storage import members, retrieval
+from storage import members, messages
 from storage.database import Session, UnavailableError
 
 GUEST = 0
@@ -79,7 +79,7 @@ def answer(
     run.request |= {"route": reply.route, "status": reply.status}
     cited = {seq for section in reply.post.sections for line in section.lines for seq in line.evidence}
     with app.db.write() as session:
-        sources = sorted(retrieval.by_seq(session, group, cited).values(), key=in_order)
+        sources = sorted(messages.by_seq(session, group, cited).values(), key=in_order)
         result = Answer(reply, run, [message.id for message in sources])
         run.store(session, reply.mode, result.text)
         if reply.route != "command":

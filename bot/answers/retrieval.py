@@ -139,7 +139,7 @@ class _Loader:
         self._recent = set(list(self.found)[retrieval.BEFORE if len(self.found) == RECENT else 0 :])
 
     def load(self, seqs: Iterable[int]) -> None:
-        loaded = retrieval.by_seq(self._session, self._group, set(seqs) - self.found.keys())
+        loaded = messages.by_seq(self._session, self._group, set(seqs) - self.found.keys())
         self.found |= {seq: message for seq, message in loaded.items() if message.time <= self._now}
 
     def surround(self, centres: Sequence[Message]) -> None:

@@ -188,7 +188,9 @@ def _conflict(hits: Sequence[Hit], pool: Pool) -> Item | None:
 
 
 def nothing(ranking: Ranking) -> Choice:
-    asked = next((hit for hit in ranking.hits if hit.asks and hit.own >= 0.7), None)
+    want = words.WANTS.get(ranking.question.want or "")
+    alike = (hit for hit in ranking.hits if hit.asks and hit.own >= 0.7)
+    asked = next((hit for hit in alike if want is None or want.search(plain(hit.message.text))), None)
     near = next((hit for hit in ranking.hits if not hit.idle and not hit.asks and hit.own >= NEAR), None)
     return Choice(unanswered=asked, nearest=None if asked else near)
 

@@ -19,6 +19,8 @@ from rules.script import plain
 SAME_TALK = timedelta(minutes=40)
 SAME_BREATH = timedelta(minutes=6)
 MAX_TEXT = 2000
+REACTION_CHARS = 6
+"""A message that says more than this before its 好了 has a subject of its own."""
 # How far a message is taken to be about what another message says.
 ANSWERING = 0.9
 GOING_ON = 0.8
@@ -236,18 +238,26 @@ class _Ranker:
 
     def _spoken_before(self, message: Message) -> Iterator[tuple[Message, float]]:
         pool = self._pool
-        reacts = words.REACTING.search(pool.texts[message.seq]) is not None
+        reacts = words.REACTING.search(pool.texts[message.seq][:REACTION_CHARS]) is not None
         unbroken = True
         for distance, earlier in enumerate(pool.before(message.seq, 3)):
             if unbroken and _one_breath(earlier, message):
                 yield earlier, GOING_ON
-            elif unbroken and earlier.seq in self._naming and asks(pool.texts[earlier.seq]):
+            elif unbroken and earlier.seq in self._naming and self._awaits_answer(earlier):
                 yield earlier, ANSWERING if earlier.author != message.author else NEARBY
             elif reacts and (unbroken or distance == 1):
                 yield earlier, GOING_ON
             else:
                 yield earlier, NEARBY
             unbroken = unbroken and (earlier.author == message.author or len(pool.texts[earlier.seq]) <= 4)
+
+    def _awaits_answer(self, message: Message) -> bool:
+        """A polite request is worded as a question, but whoever speaks next need not be answering it."""
+        assigns = any(
+            item.kind is Kind.TODO and item.created.evidence[:1] == (message.seq,)
+            for item in self._pool.citing.get(message.seq, ())
+        )
+        return not assigns and asks(self._pool.texts[message.seq])
 
     def _item(self, item: Item) -> ItemHit | None:
         matcher, worded = self._matcher, self._worded[item.key]

@@ -107,7 +107,7 @@ def wanted(text: str, asker: Member, roster: Roster, now: datetime, glossary: Se
         days, days_text = ((now - LATELY).date(), now.date()), f"最近{LATELY.days}天"
     subject = parse(said if department else text, roster, now, glossary, words.LIST_FILLER)
     letters = sum(len(term.text) for term in subject.terms if term.force == 1)
-    insists = not owners and any(_stands_for_list(said, phrase) for phrase in subject.phrases)
+    insists = not (owners or assigners) and any(_stands_for_list(said, phrase) for phrase in subject.phrases)
     return Wanted(
         status=status,
         owners=frozenset(member.id for member in owners) if owners else None,
