@@ -32,7 +32,7 @@ _CHATTING = _any_of(words.CHATTING)
 # The first rule that matches decides, unless its exception matches too.
 _RULES: Sequence[tuple[Route, re.Pattern[str], re.Pattern[str] | None]] = (
     (Route.OPEN, _DRAFTING, _any_of(words.OF_THE_GROUP)),
-    (Route.OPEN, _CHATTING, _any_of(words.DIGESTS, words.OWN_TASKS, "我的待办")),
+    (Route.OPEN, _CHATTING, _any_of(words.DIGEST_WANTED, words.OWN_TASKS, "我的待办")),
     (Route.TODOS, _any_of(words.LISTS), _any_of(words.NOT_LISTS)),
     (Route.MINUTES, _any_of(words.MINUTES), _any_of(words.DIGEST_AS_THING, words.OWN_TASKS)),
     (Route.TODOS, _any_of(words.TODOS), None),
