@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 
@@ -42,6 +42,8 @@ class Line:
     joking: bool
     jargon: bool
     """Whether it has a term of the group's glossary."""
+    _searched: dict[str, bool] = field(default_factory=dict)
+    """Every clause asks about the same cues, and a long line must not be searched again for each."""
 
     @property
     def seq(self) -> int:
@@ -111,7 +113,7 @@ class Line:
     def instructs_bot(self) -> bool:
         return talk.instructs_bot(plain(self.message.text))
 
-    @property
+    @cached_property
     def businesslike(self) -> bool:
         return self.jargon or talk.is_businesslike(self.plain)
 
@@ -129,7 +131,12 @@ class Line:
 
     def has(self, *cues: re.Pattern[str]) -> bool:
         """Whether it holds any of the cues."""
-        return any(cue.search(self.plain) for cue in cues)
+        for cue in cues:
+            if (found := self._searched.get(cue.pattern)) is None:
+                found = self._searched[cue.pattern] = cue.search(self.plain) is not None
+            if found:
+                return True
+        return False
 
     def spell(self, words: Sequence[Word]) -> str:
         """The words as the speaker typed them."""
@@ -255,5 +262,5 @@ def _breaks(before: str, after: str) -> bool:
     if after[0] == "T":
         complete = re.search("T.{0,8}V|VC|XV", before) and (last != "C" or "X" in before)
         return last not in "TMXcDGV" and after[1:2] not in ("K", "") and bool(complete)
-    subject = re.match("[IYNW][TMSLBPD]|[IY]V", after)
+    subject = re.match("[IYNW][TMSLBPD]|[IY]V|IRx", after)
     return bool(subject and last not in "GPVNTQKB|" and re.search("[cEX]|[TIYPML]V|VC", before))

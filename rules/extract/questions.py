@@ -190,7 +190,7 @@ def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) ->
         return True
     shaped = (
         (polar and not wanted)
-        or ("time" in wanted and any(clause.times for clause in line.clauses))
+        or ("time" in wanted and (line.has(cues.PERIOD) or any(clause.times for clause in line.clauses)))
         or ("amount" in wanted and bool(re.search(r"\d|[两三四五六七八九十百千万]", line.plain)))
         or ("person" in wanted and bool(line.named or re.search(r"\d{7}", line.plain)))
         or ("way" in wanted and (line.link or bool(line.file)))

@@ -108,6 +108,8 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
         return "V"
     if word.plain in ("在", "于") and after == "T":
         return "D"
+    if word.plain == "还" and before.time and before.time.deadline and after in "xC|":
+        return "V"  # to give back
     if word.plain == "还有" and following and before.tag != "|" and following[0].plain[0] in _NUMERALS + "一":
         return "c"  # 离交货还有三天
     if word.plain in grammar.STATES and before.tag in "xgD" and after in "EZ":

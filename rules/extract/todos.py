@@ -236,7 +236,8 @@ def _passed_on(text: str, line: Line, book: Book) -> Item | None:
         item = match.item
         earlier = item.status is Status.OPEN and line.time - item.created.time > _PROMPTLY and item.owner is not None
         own = book.parser.terms(item.text)
-        if earlier and line.author in (item.owner, item.created.by) and things <= own and 2 * len(things) >= len(own):
+        same = things <= own and 2 * len(things) >= len(own) and not book.is_other(item, book.parser.nouns(text))
+        if earlier and same and line.author in (item.owner, item.created.by):
             return item
     return None
 

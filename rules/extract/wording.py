@@ -106,6 +106,7 @@ class _Predicate:
         before = _spell(line, [*self.clause.errand, *self.middle], self.names)
         gap = " " * (self.verb.plain.isascii() and bool(self.tail) and self.tail[0].plain.isascii())
         verb = "交给" if self.verb.plain == "给" and placed and topic and "V" not in tail else line.spell([self.verb])
+        verb = verb[0] if verb == verb[0] * 2 else verb  # 问问
         spoken = before + verb + gap + _to(self.verb, self.tail) + _spell(line, self.tail, self.names)
         if not topic:
             return spoken + "了" * bool(re.search("B.+VEZ?$", self.clause.shape) and "把" in spoken)
@@ -119,7 +120,7 @@ class _Predicate:
             amount = line.spell([word for word in self.tail if word.tag in "xm"])
             gap = " " * (self.verb.plain + topic[0]).isascii()
             return before + _verb_before_object(line, self.verb, self.tail) + gap + amount + topic
-        if not (placed or fronted) and topic == thing:
+        if not (placed or fronted):
             return with_matter(spoken, topic)
         return "把" * (placed or "B" in self.clause.shape) + topic + spoken
 
@@ -131,7 +132,7 @@ class _Predicate:
         sending = self.verb.plain in verbs.DELIVERING
         heading = _heading(self.line, self.clause)
         if heading and (topic or placed or sending):
-            return heading + topic, placed or (sending and not topic and size(self.tail) > 0)
+            return heading + topic, placed
         lacking = not own_object(self.clause) or re.fullmatch("L[xgO][^V]*", tail)
         return topic or (thing if lacking else ""), placed
 

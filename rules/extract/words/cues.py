@@ -241,6 +241,7 @@ MUSING = any_of(r"""
 """Clauses in the form of a question that wait for no answer."""
 SAME_QUESTION = any_of(r"^(?:同问|\+1|我也想[问知]|也想问|同求|蹲)")
 CHASING = any_of("有结论 有消息 有说法 有回复 有答复 有人知道 再问 还没人")
+PERIOD = any_of(r"[\d一两二三四五六七八九十半]个?(?:[天周月年]|小时|工作日) 每[天周月]")
 YES_OR_NO = any_of("^(?:[有没能行是对要会算]|可以|不[能行是对要用会算可支]|支持|还没)")
 UNSURE = any_of(r"""
 不知道 不清楚 不确定 不晓得 没消息 没定 同问 也想[问知] 我[去也]?问[问下一] 我去?(?:查|看|确认)(?:一?下|看|查) 等通知

@@ -82,3 +82,7 @@ def test_an_answer_gets_commas_for_its_spaces():
 def test_a_question_that_is_taken_on_as_work_is_a_todo_and_no_question():
     made = items(chat("周岚: 会员系统的数据是不是该备份一下了", "马骁: 我周五前弄"))
     assert [(item.kind, item.text) for item in made] == [(Kind.TODO, "备份会员系统的数据")]
+
+
+def test_a_length_of_time_answers_how_long():
+    assert only(Kind.QUESTION, "马骁: 监控录像要留多长时间", "李梅: 三个月").status is Status.ANSWERED

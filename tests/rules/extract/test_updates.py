@@ -122,13 +122,13 @@ def test_one_persons_report_does_not_close_a_task_for_everybody():
     ("first", "second"),
     [
         ("恒达报价单", "恒通报价单"),
-        ("恒和报价单", "瑞和报价单"),
+        ("恒和排期表", "瑞和排期表"),
         ("A栋的台账", "B栋的台账"),
         ("5月的对账单", "4月的对账单"),
     ],
 )
 def test_another_name_or_number_keeps_todos_apart(first, second):
-    orders = [f"周岚: 小马 周五前把{thing}整理好" for thing in (first, second)]
+    orders = [f"+周岚: 小马 周五前把{thing}整理好" for thing in (first, second)]
     report = f"+马骁: {second}整理好了"
     assert [item.status for item in items(chat(*orders, report, report))] == [Status.OPEN, Status.DONE]
 
