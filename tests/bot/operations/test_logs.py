@@ -71,8 +71,8 @@ def test_the_service_logs_json_lines_that_follow_a_request_and_hold_no_chat_even
     with FakeModel(FAILURES["no_balance"]["deepseek"]) as model, FakeWebhook() as webhook:
         make_group(app, destinations=[webhook.destination()], schedule={"enabled": False})
         with Service(model.env | {"GUANJIA_LOG_LEVEL": "DEBUG"}) as service:
-            service.http.post("/api/v1/groups/g/messages", json=chat)
-            eventually(lambda: '"kind": "send"' in service.log and '"kind": "answer"' in service.log)
+            service.http.post("/api/v1/groups/g/messages", json=chat).raise_for_status()
+            eventually(lambda: '"kind": "send"' in service.log and '"kind": "answer"' in service.log, 240)
     lines = [json.loads(text) for text in service.log.splitlines()]
 
     (run,) = [found for found in lines if found["message"] == "Run ended"]
