@@ -75,11 +75,14 @@ def replay(
     from bot.evaluation.rerun import rerun
     from bot.runs import Call
     from prompts import templates
+    from storage.retention import CLEARED
 
     with opened() as app:
         run = _stored(app, request_id)
         if not run.calls:
             raise UserError(f"Run {run.id} made no model call, so it has no prompt to send again")
+        if any(stored["user"] == CLEARED for stored in run.calls):
+            raise UserError(f"The prompts of run {run.id} were cleared, for their age or after a recall")
         for call in (Call(**stored) for stored in run.calls):
             if prompts and not (prompts / f"{call.prompt_name}.txt").is_file():
                 raise UserError(f"{prompts} holds no {call.prompt_name}.txt")
