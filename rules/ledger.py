@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from typing import NamedTuple
@@ -222,17 +222,17 @@ def advance(item: Item, step: Step) -> Item:
     """The item after one more step."""
     if item.status is Status.WITHDRAWN and not (step.action is Action.REOPENED and step.origin is Origin.MEMBER):
         return item
-    item = replace(item, steps=(*item.steps, step))
-    if step.doubtful:
-        return item
-    match step.action:
+    text, status, owner, due = item.text, item.status, item.owner, item.due
+    match None if step.doubtful else step.action:
         case Action.REWORDED:
-            return replace(item, text=step.text or item.text)
+            text = step.text or text
         case Action.DUE_MOVED:
-            return replace(item, due=step.due)
+            due = step.due
         case Action.REASSIGNED:
-            return replace(item, owner=step.owner)
-    return replace(item, status=_STATUS_AFTER.get(step.action, item.status))
+            owner = step.owner
+        case action if action in _STATUS_AFTER:
+            status = _STATUS_AFTER[action]
+    return Item(item.key, text, status, owner, due, (*item.steps, step))
 
 
 def _step_order(step: Step) -> tuple[bool, datetime, bool]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
@@ -16,7 +17,21 @@ from storage.tables.groups import GroupRow
 from storage.tables.ledger import ItemRow, StepRow, TopicRow
 from storage.tables.messages import MessageRow
 
-_STEP_COLUMNS = [getattr(StepRow, name) for name in StepRow.model_fields]
+_STEP_FIELDS = (
+    "id",
+    "kind",
+    "number",
+    "action",
+    "time",
+    "evidence",
+    "origin",
+    "by",
+    "text",
+    "owner",
+    "due",
+    "doubtful",
+)
+_STEP_COLUMNS = [getattr(StepRow, name) for name in _STEP_FIELDS]
 
 
 class LedgerMovedError(Exception):
@@ -51,7 +66,8 @@ def append(session: Session, scope: Scope, new: Sequence[Step], request_id: str 
 def supersede(session: Session, scope: Scope, old: Sequence[Step]) -> None:
     """Take stored steps out of the fold, after `advance`. Their rows stay."""
     for chunk in chunks([step.id for step in old]):
-        mine = (col(StepRow.group_id) == scope.id) & col(StepRow.id).in_(chunk)
+        # With the bare group column, SQLite would walk all of the group's steps.
+        mine = (col(StepRow.group_id).concat("") == scope.id) & col(StepRow.id).in_(chunk)
         session.connection().execute(update(StepRow).where(mine).values(superseded=True))
     reindex(session, scope, {step.key for step in old})
 
@@ -171,21 +187,23 @@ def _topic_rows(session: Session, scope: Scope, start: datetime, end: datetime) 
 
 def _steps(session: Session, scope: Scope, condition: ColumnElement[bool]) -> list[Step]:
     query = select(*_STEP_COLUMNS).where(col(StepRow.group_id) == scope.id, condition, ~col(StepRow.superseded))
+    # Unpacking a row is several times as quick as reading its attributes, and a list can have thousands of steps.
+    rows = sorted(session.execute(query).all(), key=itemgetter(0))
     return [
         Step(
-            key=Key(Kind(row.kind), row.number),
-            action=Action(row.action),
-            time=scope.local(row.time),
-            evidence=tuple(row.evidence),
-            origin=Origin(row.origin),
-            by=row.by,
-            text=row.text,
-            owner=row.owner,
-            due=_due(row.due) if row.due else None,
-            doubtful=row.doubtful,
-            id=row.id,
+            key=Key(Kind(kind), number),
+            action=Action(action),
+            time=scope.local(moment),
+            evidence=tuple(evidence),
+            origin=Origin(origin),
+            by=by,
+            text=text,
+            owner=owner,
+            due=_due(due) if due else None,
+            doubtful=doubtful,
+            id=step_id,
         )
-        for row in sorted(session.execute(query), key=lambda row: row.id)
+        for step_id, kind, number, action, moment, evidence, origin, by, text, owner, due, doubtful in rows
     ]
 
 

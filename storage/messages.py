@@ -138,17 +138,17 @@ def _load(session: Session, scope: Scope, query: Select[Any]) -> list[Message]:
     parents = _parents(session, scope, {row.reply_to for row in rows if row.reply_to})
     messages = [
         Message(
-            seq=row.seq,
-            id=source_id(row.external_id),
-            time=scope.local(row.time),
-            author=row.author,
-            sender=row.sender,
-            text=row.text,
-            reply_to=parents.get(row.reply_to),
-            mentions=tuple(row.mentions or ()),
-            quote=quote_of(scope, row.quote),
+            seq=seq,
+            id=source_id(external_id),
+            time=scope.local(time),
+            author=author,
+            sender=sender,
+            text=text,
+            reply_to=parents.get(reply_to),
+            mentions=tuple(mentions or ()),
+            quote=quote_of(scope, quote),
         )
-        for row in rows
+        for seq, external_id, time, author, sender, text, reply_to, mentions, quote in rows
     ]
     return sorted(messages, key=in_order)
 

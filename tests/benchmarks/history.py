@@ -1,6 +1,7 @@
 """Our own time for an answer and for a day's minutes with 1,000,000 messages stored, against a tenth of everything.
 
-Ten groups hold the messages. The one asked has 5,000 todos, 500 of them open and none dormant.
+Ten groups hold the messages. The one asked has 5,000 todos, 500 of them open and none dormant. A third database
+has a tenth of the history but as many open todos, which tells the cost of history from the cost of open work.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -19,11 +21,13 @@ from bot.app import App
 from bot.intake import import_messages
 from bot.minutes.digest import digest
 from bot.minutes.view import Period
+from rules.ledger import Action
+from storage import ledger
 from tests.benchmarks.load import A_DAY, PEOPLE, add_ledger, fill, forget_settings, talk, texts
 
 EVENING = datetime(2026, 6, 1, 10, tzinfo=UTC)
 GROUPS = [f"g{number}" for number in range(10)]
-DAYS = 7
+DAYS = 5
 
 
 def opened(path):
@@ -42,6 +46,16 @@ def built(folder, size):
         app.db.close()
         draft.rename(path)
     return path
+
+
+def leave_all_open(app):
+    group = groups.load(app, GROUPS[0])
+    with app.db.write() as session:
+        steps = ledger.steps_between(session, group, datetime(2000, 1, 1), group.now(app))
+        done = [step for step in steps if step.action is Action.DONE]
+        ledger.advance(session, group)
+        ledger.supersede(session, group, done)
+        ledger.append(session, group, [replace(step, action=Action.NOTED) for step in done])
 
 
 def requests():
@@ -68,8 +82,8 @@ class Timings:
 
     def show(self):
         for kind, by_database in self._seconds.items():
-            small, large = (1000 * statistics.median(seconds) for seconds in by_database.values())
-            print(f"{kind}: {large:.1f} ms against {small:.1f} ms, ratio {large / small:.2f}")
+            small, busy, large = (1000 * statistics.median(seconds) for seconds in by_database.values())
+            print(f"{kind}: {large:.0f} ms, ratio {large / small:.2f}; with as many open todos, {large / busy:.2f}")
 
 
 def ask(app, text):
@@ -108,8 +122,9 @@ def main():
     arguments = parser.parse_args()
     forget_settings()
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as copies:
-        paths = [built(arguments.keep or Path(scratch), size) for size in (arguments.size // 10, arguments.size)]
-        apps = [opened(shutil.copy(path, copies)) for path in paths]
+        small, large = (built(arguments.keep or Path(scratch), size) for size in (arguments.size // 10, arguments.size))
+        apps = [opened(shutil.copy(path, f"{copies}/{number}.db")) for number, path in enumerate((small, small, large))]
+        leave_all_open(apps[1])
         print(f"{arguments.size:,} messages against a tenth, rules mode, median processor time")
         measure(apps)
         for app in apps:

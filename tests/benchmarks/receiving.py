@@ -39,7 +39,10 @@ def serve_bare(port):
     columns = Column("id", Integer, primary_key=True), Column("sender", Text), Column("text", Text)
     table = Table("bare", MetaData(), *columns)
     table.create(db.engine)
-    api.get("/healthz")(dict)
+
+    @api.get("/healthz")
+    def healthz():
+        return {"status": "ok"}
 
     @api.post("/api/v1/groups/{group_id}/messages")
     def store(group_id: str, row: Row):
