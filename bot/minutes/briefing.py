@@ -15,7 +15,8 @@ from storage.database import Session
 
 RECALLABLE = 300
 """How many of the newest items of each kind a message can bring back to mind."""
-RULES_CONTEXT = 30
+RULES_CONTEXT = 300
+"""Two versions of one figure are often given days apart."""
 MODEL_CONTEXT = 10
 MODEL_CONTEXT_AGE = timedelta(hours=3)
 LEAST_MODEL_CONTEXT = 2
