@@ -34,8 +34,8 @@ from rules.query.excerpt import excerpt
 from rules.query.reading_list import reading_list
 from rules.routing import Route, wants_draft
 
-PROMPT_TOKENS = 2200
-WIDE_PROMPT_TOKENS = 4400
+PROMPT_TOKENS = 2100
+WIDE_PROMPT_TOKENS = 3700
 """For when the search found nothing convincing: the asker may be using other words than the group did."""
 CONVINCING = 0.7
 MESSAGE_CHARS = 400

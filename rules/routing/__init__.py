@@ -1,12 +1,13 @@
 """What kind of answer a request wants, by keyword. Where no rule is sure, the request is `open`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from types import MappingProxyType
 
 from rules.commands import looks_like_command
-from rules.routing import words
+from rules.routing import cues, words
 from rules.script import plain
 
 MAX_CHARS = 500
@@ -33,14 +34,17 @@ _CHATTING = _any_of(words.CHATTING)
 _RULES: Sequence[tuple[Route, re.Pattern[str], re.Pattern[str] | None]] = (
     (Route.OPEN, _DRAFTING, _any_of(words.OF_THE_GROUP)),
     (Route.OPEN, _CHATTING, _any_of(words.DIGEST_WANTED, words.OWN_TASKS, "我的待办")),
+    (Route.OPEN, _any_of(words.REMARKS), _any_of(words.ASKING)),
     (Route.TODOS, _any_of(words.LISTS), _any_of(words.NOT_LISTS)),
     (Route.MINUTES, _any_of(words.MINUTES), _any_of(words.DIGEST_AS_THING, words.OWN_TASKS)),
     (Route.TODOS, _any_of(words.TODOS), None),
+    (Route.OPEN, _any_of(words.ASIDES), _any_of(words.RECALLING)),
     (Route.PROGRESS, _any_of(words.PROGRESS), None),
     (Route.PROGRESS, _any_of(words.COMPLETION), _any_of(words.RECALLING)),
     (Route.MINUTES, _any_of(words.DIGESTS), _any_of(words.DIGEST_AS_THING)),
-    (Route.LOOKUP, _any_of(words.FACT, words.SEARCH), None),
 )
+_LOOKUP = _any_of(words.FACT, words.SEARCH)
+_CUES = [(_any_of(listed), weights) for listed, weights in cues.WEIGHTS]
 
 
 def route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyType({})) -> Route:
@@ -58,7 +62,20 @@ def question_route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyT
     for kind, pattern, exception in _RULES:
         if pattern.search(said) and not (exception and exception.search(said)):
             return kind
-    return Route.OPEN
+    if _LOOKUP.search(said):
+        return _weighed(said, cues.OVERRULING) or Route.LOOKUP
+    return _weighed(said, cues.ENOUGH) or Route.OPEN
+
+
+def _weighed(said: str, enough: float) -> Route | None:
+    """The route that the hints favour, if it scores enough and is clearly ahead."""
+    scores: defaultdict[str, float] = defaultdict(float)
+    for pattern, weights in _CUES:
+        if pattern.search(said):
+            for name, weight in weights.items():
+                scores[name] += weight
+    best, second = sorted(Route, key=lambda kind: -scores[kind])[:2]
+    return best if scores[best] >= max(enough, scores[second] + cues.MARGIN) else None
 
 
 def wants_draft(text: str) -> bool:
