@@ -134,7 +134,7 @@ def _set(session: Session, scope: Scope, seqs: Sequence[int], **columns: Any) ->
 
 
 def _load(session: Session, scope: Scope, query: Select[Any]) -> list[Message]:
-    rows = session.execute(query).all()
+    rows: Sequence[Any] = session.execute(query).all()
     parents = _parents(session, scope, {row.reply_to for row in rows if row.reply_to})
     messages = [
         Message(

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Text, bindparam, func, select
 from sqlmodel import col
 
 from storage.database import Session
 from storage.scope import Scope
 from storage.tables.groups import MemberLinkRow, MemberRow
 
-_LINK, _GROUP = col(MemberLinkRow.external_id), bindparam("group")
+_LINK, _GROUP = col(MemberLinkRow.external_id), bindparam("group", type_=Text())
 _MEMBER = select(col(MemberRow.id), col(MemberRow.name), col(MemberRow.aliases)).limit(1)
 _BY_ID = (
     _MEMBER.join(MemberLinkRow, col(MemberLinkRow.member_id) == MemberRow.id)
