@@ -1,19 +1,23 @@
 """The post: what changed, what is due soon or newly late, and a count of the rest."""
 
+import re
 from collections.abc import Iterator
 from datetime import timedelta
 
 from bot.delivery.post import Line, Post, Section
 from bot.minutes import wording
 from bot.minutes.view import Minutes
-from rules.ledger import Action, Item, Kind, Status, Step
+from rules.ledger import Action, Item, Kind, Origin, Status, Step, fold
 from rules.workdays import add_workdays
 from storage.tables.messages import Reader
 
 MAX_TOPICS = 8
+SOON_WORKDAYS = 3
 STILL_NEWS = timedelta(days=3, hours=12)
 """How long a late todo, an open conflict or an unanswered question stays in the post without changing."""
 NO_DEPARTMENT = "其他"
+_EVERYONE = re.compile("大家|各位|所有人|全[员員体體]|每个?人|各(?:部门|科室|门?店|组|班)|@all", re.IGNORECASE)
+_EXPLAINED = (Action.NOTED, Action.DUE_MOVED, Action.REASSIGNED, Action.REOPENED)
 _DOUBTS = {
     Action.DONE: "是否已完成",
     Action.CANCELLED: "是否已取消",
@@ -114,14 +118,17 @@ class _Writer:
 
     def _decisions(self) -> list[Line]:
         return [
-            _line(item, f"· {item.text.rstrip('。')}（{self._who_when(item.created)}）{_unsure(item)}")
+            _line(
+                item,
+                f"· {item.text.rstrip('。')}（{self._who_when(item.last(Action.REWORDED) or item.created)}）{_unsure(item)}",
+            )
             for item in self._minutes.of(Kind.DECISION)
             if self._minutes.changes(item)
         ]
 
     def _open_todos(self) -> Section:
         todos = [item for item in self._minutes.of(Kind.TODO) if item.status is Status.OPEN]
-        soon = add_workdays(self._today, 1)
+        soon = add_workdays(self._today, SOON_WORKDAYS)
 
         def pressing(item: Item) -> bool:
             limit = item.due.limit if item.due else None
@@ -138,24 +145,49 @@ class _Writer:
         order = list(dict.fromkeys([*(member.department for member in self._roster if member.department), None]))
         shown.sort(key=lambda item: (order.index(departments[item.key]), item.owner is None, item.number))
         by_department = any(departments.values())
-        lines = [self._todo(item, departments[item.key], by_department=by_department) for item in shown]
+        mixed = not all(self._minutes.period.holds(item.created) for item in shown)
+        lines = [self._todo(item, departments[item.key], by_department=by_department, mark_new=mixed) for item in shown]
         return Section(f"待办（另有{count}）" if rest else "待办", lines)
 
     def _department(self, item: Item) -> str | None:
         owner = self._roster.get(item.owner)
         return (owner.department or None) if owner else None
 
-    def _todo(self, item: Item, department: str | None, *, by_department: bool) -> Line:
+    def _todo(self, item: Item, department: str | None, *, by_department: bool, mark_new: bool) -> Line:
         if item.owner is None:
-            bullet = "【未指定到人】"
+            said = [
+                self._minutes.sources[seq].text for seq in item.created.evidence[:1] if seq in self._minutes.sources
+            ]
+            bullet = "【全员】" if any(map(_EVERYONE.search, said)) else "【未指定到人】"
         else:
             bullet = f"【{department or NO_DEPARTMENT}】" if by_department else "· "
         changes = [step for step in self._minutes.changes(item) if not step.doubtful]
-        actions = {step.action for step in changes}
-        remarks = {Action.DUE_MOVED: "已改期", Action.REASSIGNED: "已换人", Action.REOPENED: "重新打开"}
-        notes = [] if Action.CREATED in actions else [word for action, word in remarks.items() if action in actions]
-        text = " · ".join([wording.todo(item, self._roster, self._now), *notes]) + _unsure(item)
-        return Line(bullet + text, item.evidence, item.owner if changes else None, item.key)
+        new = self._minutes.period.holds(item.created)
+        notes = ["新增"] * mark_new if new else self._what_changed(item, changes)
+        text = " · ".join([wording.todo(item, self._roster, self._now), *notes, *self._progress(item)]) + _unsure(item)
+        called = any(step.action is not Action.NOTED for step in changes)
+        return Line(bullet + text, item.evidence, item.owner if called else None, item.key)
+
+    def _what_changed(self, item: Item, changes: list[Step]) -> list[str]:
+        before = fold(step for step in item.steps if step not in changes).get(item.key, item)
+        was_due = before.due.day if before.due and before.due.day != (item.due and item.due.day) else None
+        was_with = self._roster.name(before.owner) if before.owner != item.owner else None
+        remarks = {
+            Action.DUE_MOVED: f"已改期（原定{wording.day(was_due, self._today)}）" if was_due else "已改期",
+            Action.REASSIGNED: f"已换人（原为{was_with}）" if was_with else "已换人",
+            Action.REOPENED: "重新打开",
+        }
+        return [words for action, words in remarks.items() if any(step.action is action for step in changes)]
+
+    def _progress(self, item: Item) -> list[str]:
+        """The latest word on why it moved or how far it is, while that is news."""
+        last = next((step for step in reversed(item.steps) if step.action is not Action.NOTED or step.text), None)
+        if last is None or last.action not in _EXPLAINED or not (words := _remark(last, item)):
+            return []
+        if self._minutes.period.holds(last):
+            return [words]
+        fresh = self._now - last.time < STILL_NEWS
+        return [f"{words}（{wording.day(last.time.date(), self._today)}）"] if fresh else []
 
     def _closed(self, status: Status, action: Action) -> list[Line]:
         lines = []
@@ -165,7 +197,8 @@ class _Writer:
                 reporter = self._roster.name(step.by) if step.by != item.owner else None
                 verb = "报告完成" if status is Status.DONE else "取消"
                 said = f"（{reporter}{verb}）" if reporter else ""
-                lines.append(_line(item, f"· {wording.todo(item, self._roster, self._now)}{said}"))
+                outcome = "：".join(filter(None, [wording.todo(item, self._roster, self._now), _remark(step, item)]))
+                lines.append(_line(item, f"· {outcome}{said}"))
         return lines
 
     def _questions(self) -> list[Line]:
@@ -190,6 +223,12 @@ class _Writer:
 
 def _line(item: Item, text: str) -> Line:
     return Line(text, item.evidence, item=item.key)
+
+
+def _remark(step: Step, item: Item) -> str:
+    """What the model wrote about a change, once checked against its messages."""
+    sure = step.origin is Origin.MODEL and not step.doubtful and step.text != item.text
+    return (step.text or "").rstrip("。") if sure else ""
 
 
 def _unsure(item: Item) -> str:

@@ -82,7 +82,7 @@ class Minutes:
         return [
             step
             for step in item.steps
-            if self.period.holds(step) and (step.action is not Action.NOTED or step.doubtful)
+            if self.period.holds(step) and (step.action is not Action.NOTED or step.doubtful or _is_progress(step))
         ]
 
 
@@ -127,6 +127,10 @@ def view(
         partial=messages.partial_view(session, group, period.end),
         model_named=model_named,
     )
+
+
+def _is_progress(step: Step) -> bool:
+    return step.key.kind is Kind.TODO and step.origin is Origin.MODEL and bool(step.text)
 
 
 def _belongs(item: Item, period: Period) -> bool:

@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 
 from rules.ledger import Action, Due, Item, Status
 from rules.members import Roster
+from rules.times import as_due, find_times
 
 NO_OWNER = "待认领"
 _WEEKDAYS = "一二三四五六日"
@@ -53,9 +54,14 @@ def deadline(due: Due, said: date, today: date) -> str:
         return f"{due.text}（推测为{dated}）"
     if _DATED.search(due.text) or not due.text:
         return due.text or dated
-    if said != today and _RELATIVE.search(due.text):
+    if said != today and _RELATIVE.search(due.text) and not _still_means(due, today):
         return f"{dated}（原话“{due.text}”）"
     return f"{due.text}（{day(due.day, today)}）"
+
+
+def _still_means(due: Due, today: date) -> bool:
+    spans = find_times(due.text, datetime.combine(today, time.min))
+    return bool(spans) and as_due(spans[0]).day == due.day
 
 
 def due_of(item: Item, now: datetime) -> str | None:

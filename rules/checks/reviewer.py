@@ -239,7 +239,8 @@ class _Reviewer:
         changes.check_subject(item, ground, self._scene)
         changes.check_agreed(ground, self._scene)
         unchanged = due and item.due and due.day and due.iso == item.due.iso
-        move = replace(_step(item.key, Action.DUE_MOVED, ground), due=due)
+        reason = claim.text if is_sound(claim.text, item, ground, self._scene) else None
+        move = replace(_step(item.key, Action.DUE_MOVED, ground), due=due, text=reason)
         self._record(_step(item.key, Action.NOTED, ground) if unchanged else move)
 
     def _reassign(self, item: Item, claim: Claim, ground: Ground) -> None:
@@ -247,7 +248,8 @@ class _Reviewer:
         if owner is None and (claim.owner or all(message.author != item.owner for message in ground.cited)):
             raise Unfounded("the cited messages do not give it that owner")
         changes.check_subject(item, ground, self._scene)
-        handover = replace(_step(item.key, Action.REASSIGNED, ground), owner=owner)
+        reason = claim.text if is_sound(claim.text, item, ground, self._scene) else None
+        handover = replace(_step(item.key, Action.REASSIGNED, ground), owner=owner, text=reason)
         self._record(_step(item.key, Action.NOTED, ground) if owner == item.owner else handover)
         due = check_due(claim, ground, self._scene, item.due)
         if due and due.day and (item.due is None or due.iso != item.due.iso):
