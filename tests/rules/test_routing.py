@@ -29,6 +29,27 @@ def test_a_request_is_routed_by_what_it_asks_and_not_by_what_it_names(text, expe
     assert route(text).value == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("搬厂的事是不是搁置了", "progress"),
+        ("这一周群里的主要内容", "minutes"),
+        ("运营那边挂着的事", "todos"),
+        ("施工图最新版", "lookup"),
+    ],
+)
+def test_several_hints_together_place_a_request_that_no_keyword_does(text, expected):
+    assert route(text).value == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["总结得不错", "进度有点慢啊", "资料我整理好了", "合同在我这", "大家记得交周报", "你吃饭了吗", "pdf怎么转word"],
+)
+def test_remarks_and_small_talk_stay_open_whatever_they_name(text):
+    assert route(text) is Route.OPEN
+
+
 def test_a_groups_own_keywords_outrank_ours_and_the_longest_wins():
     extra = {"todos": ["盘账"], "minutes": ["盘账会", "Standup"]}
     assert [route(text, extra) for text in ("盘账了吗", "盘账会", "STANDUP")] == [Route.TODOS, *[Route.MINUTES] * 2]
