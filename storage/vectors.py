@@ -172,9 +172,10 @@ class _SqliteVec(VectorIndex):
     def _run(self, statement: str, values: Sequence[dict[str, Any]] = ({},)) -> list[Any]:
         try:
             with self._lock, self._connection:
-                return [row for one in values for row in self._connection.execute(statement, one)]
+                rows = [row for one in values for row in self._connection.execute(statement, one)]
         except self._error as error:
             raise UnavailableError(f"Cannot use the vector index: {error}") from None
+        return rows
 
     def _tables(self, corpus: Corpus) -> list[str]:
         statement = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE :name"

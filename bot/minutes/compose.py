@@ -120,7 +120,7 @@ class _Writer:
         return [
             _line(
                 item,
-                f"· {item.text.rstrip('。')}（{self._who_when(item.last(Action.REWORDED) or item.created)}）{_unsure(item)}",
+                f"· {item.text.rstrip('。')}（{self._who_when(_worded(item))}）{_unsure(item)}",
             )
             for item in self._minutes.of(Kind.DECISION)
             if self._minutes.changes(item)
@@ -223,6 +223,10 @@ class _Writer:
 
 def _line(item: Item, text: str) -> Line:
     return Line(text, item.evidence, item=item.key)
+
+
+def _worded(item: Item) -> Step:
+    return item.last(Action.REWORDED) or item.created
 
 
 def _remark(step: Step, item: Item) -> str:
