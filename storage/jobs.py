@@ -12,6 +12,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col
 
 from storage.database import Session, chunks, is_postgres, upsert
+from storage.tables.columns import Instant
 from storage.tables.work import JobRow, State
 
 LEASE = timedelta(seconds=20)
@@ -66,7 +67,7 @@ def claim(session: Session, lane: str, now: datetime, ours: Collection[str] = ()
 @cache
 def _ready(*, taking: bool) -> Select[Any]:
     """Built once, since building it takes longer than running it."""
-    other, now = aliased(JobRow), bindparam("now", type_=col(JobRow.run_at).type)
+    other, now = aliased(JobRow), bindparam("now", type_=Instant())
     busy = (col(other.state) == State.RUNNING) & (col(other.run_at) > now)
     ahead = select(col(other.id)).where(
         col(other.queue) == JobRow.queue, col(other.state).in_(_LIVE), (col(other.id) < JobRow.id) | busy

@@ -115,7 +115,11 @@ class Service:
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
 
     def __enter__(self):
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     def __exit__(self, *_):
