@@ -15,6 +15,7 @@ from rules.extract.lines import Line, Parser
 from rules.extract.words import cues
 from rules.members import Roster
 from rules.messages import Message
+from rules.routing import Route, question_route
 from rules.script import plain
 
 MAX_CHARS = 2000
@@ -46,7 +47,7 @@ _REQUESTING = _any_of(rf"""
 我们?(?:也|还|就)?(?:想|要|需要)(?:知道|了解|问|看|查|找|确认|一[份个下段])
 我[问看查]一?下 {_OPENING}我们?(?:在找|找不到|没找到)
 (?:发|给|告诉|念给|列给|整理给)我(?:看|一?下|一份)看?$
-翻译成 [说提发讲]过
+翻译?成 排一[排下] ^(?:谢|多谢|辛苦) [说提发讲]过
 (?:[列找查搜翻]出来|[列查搜找翻]一?下|[总汇][结总]一?下)$ (?:看看|说说|讲讲)$
 (?<![a-z])(?:show|list|tell|summari[sz]e|find|translate|help)(?![a-z])
 """)
@@ -73,6 +74,8 @@ _EVENT = re.compile(
 def is_statement(text: str, roster: Roster, glossary: Sequence[str], now: datetime) -> bool:
     """Whether text said to the bot tells it something, and wants nothing back."""
     if len(text) > MAX_CHARS or is_acknowledgement(text) or asks(text):
+        return False
+    if question_route(text) in (Route.TODOS, Route.MINUTES, Route.PROGRESS):
         return False
     line = _line(text, roster, glossary, now)
     if not line.clauses or line.idle or _wants_something(line):
