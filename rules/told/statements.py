@@ -75,10 +75,12 @@ def is_statement(text: str, roster: Roster, glossary: Sequence[str], now: dateti
     """Whether text said to the bot tells it something, and wants nothing back."""
     if len(text) > MAX_CHARS or is_acknowledgement(text) or asks(text):
         return False
-    if question_route(text) in (Route.TODOS, Route.MINUTES, Route.PROGRESS):
-        return False
     line = _line(text, roster, glossary, now)
     if not line.clauses or line.idle or _wants_something(line):
+        return False
+    # With a deadline, 整理 and 纪要 are somebody's work and not a request for minutes.
+    pressed = any(clause.deadline and clause.deadline.deadline for clause in line.clauses)
+    if not pressed and question_route(text) in (Route.TODOS, Route.MINUTES, Route.PROGRESS):
         return False
     said = plain(text)
     return bool(_DEFINING.search(said) or _VALUE.search(said)) or _assigns(line) or any(map(_tells, line.clauses))
