@@ -54,6 +54,7 @@ def main():
     gc.disable()
     faulty = 0
     for name, function in functions.items():
+        print(name, file=sys.stderr)
         if found := [(*result, unit) for unit in UNITS if (result := growth(function, unit))]:
             faulty += 1
             worst = ", ".join(f"{unit!r} {ratio:.0f}x {took:.2f} s" for ratio, took, unit in sorted(found)[-4:])

@@ -16,17 +16,19 @@ from tests.faults.servers import Server, scratch
 from tests.faults.traffic import traffic_for
 from tests.support import eventually
 
-LEASE_SECONDS = 1.5
+LEASE_SECONDS = 2
 LONGEST_LIFE_SECONDS = 1
 
 
 def kill_repeatedly(traffic, server, kills, seed):
-    """Each life is timed from its first model call or post. The result says what the kills fell on."""
+    """Each life is timed from its first or second post, so that it gets work done however slow the machine is.
+
+    The result says what the kills fell on.
+    """
     chance, hits, seen = random.Random(seed), Counter(), set()
     with traffic.flowing([server], clients=1, pause=0.15):
         for _ in range(kills):
-            before = traffic.calls
-            eventually(lambda before=before: traffic.calls > before, 180)
+            traffic.await_posts(chance.randint(1, 2))
             time.sleep(chance.uniform(0, LONGEST_LIFE_SECONDS))
             server.kill()
             running = [job for job in traffic.jobs(State.RUNNING) if job.holder not in seen]

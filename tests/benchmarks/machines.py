@@ -29,7 +29,7 @@ def rush(url, processes, count, model_seconds):
             traffic.configure(name, {"time": f"{slot:%H:%M}", "days": "daily"})
             said = Incoming(slot - timedelta(minutes=2), "周岚", ASSIGNMENT, id="m1")
             intake.receive(app, name, intake.NATIVE, [intake.Arrival(said)])
-        with started(processes, traffic.model.env | {"GUANJIA_DATABASE_URL": url, "GUANJIA_TICK_SECONDS": "1"}):
+        with started(processes, traffic.model.env | {"GUANJIA_DATABASE_URL": url}):
             with app.db.write() as session:
                 for name in names:
                     groups.change(session, name, scheduled_since=app.clock() - timedelta(hours=1))

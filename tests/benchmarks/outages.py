@@ -17,7 +17,6 @@ from bot.app import App
 from tests.benchmarks.kills import report
 from tests.faults.servers import Server, private_postgres, scratch, started
 from tests.faults.traffic import message, traffic_for
-from tests.support import eventually
 
 CLIENTS = 32
 LEASE_SECONDS = 5
@@ -48,8 +47,7 @@ def crashing(crashes):
         with started(3, traffic.model.env | {"GUANJIA_DATABASE_URL": url}, lease=LEASE_SECONDS) as servers:
             with traffic.flowing(servers):
                 for _ in range(crashes):
-                    before = traffic.calls
-                    eventually(lambda before=before: traffic.calls > before + 8, 180)
+                    traffic.await_posts(6)
                     time.sleep(chance.random())
                     with down():
                         time.sleep(chance.uniform(0, 2 * LEASE_SECONDS))

@@ -38,7 +38,7 @@ class Server(Service):
     """Forked from a parent that has done the imports. `lease` and `lock_wait` shorten those waits, in seconds."""
 
     def __init__(self, env=None, *, lease=None, lock_wait=None):
-        super().__init__(env)
+        super().__init__({"GUANJIA_TICK_SECONDS": "1"} | (env or {}))
         self._log = tempfile.NamedTemporaryFile("a+b")  # noqa: SIM115
         self._waits = (lease, lock_wait)
 

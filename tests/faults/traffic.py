@@ -99,9 +99,9 @@ class Traffic:
         """By attempt, the group and kind of each post whose process was killed between sending and recording."""
         self._numbers = itertools.count()
 
-    @property
-    def calls(self):
-        return len(self.model.requests) + len(self.webhook.requests)
+    def await_posts(self, count):
+        wanted = len(self.webhook.requests) + count
+        eventually(lambda: len(self.webhook.requests) >= wanted, 300)
 
     @contextmanager
     def flowing(self, servers, *, clients=2, pause=0.05):
@@ -160,6 +160,7 @@ class Traffic:
                 response = None
             if response is None or response.status_code == 503:
                 self.unacknowledged += 1
+                time.sleep(0.2)
                 return False
             assert response.status_code == 200, response.text
             return True
