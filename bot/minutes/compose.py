@@ -120,11 +120,15 @@ class _Writer:
         return [
             _line(
                 item,
-                f"· {item.text.rstrip('。')}（{self._who_when(_worded(item))}）{_unsure(item)}",
+                f"· {item.text.rstrip('。')}（{self._decided_by(item)}）{_unsure(item)}",
             )
             for item in self._minutes.of(Kind.DECISION)
             if self._minutes.changes(item)
         ]
+
+    def _decided_by(self, item: Item) -> str:
+        amended = item.last(Action.REWORDED)
+        return self._who_when(item.created) + (f"，{self._who_when(amended)} 更新" if amended else "")
 
     def _open_todos(self) -> Section:
         todos = [item for item in self._minutes.of(Kind.TODO) if item.status is Status.OPEN]
@@ -223,10 +227,6 @@ class _Writer:
 
 def _line(item: Item, text: str) -> Line:
     return Line(text, item.evidence, item=item.key)
-
-
-def _worded(item: Item) -> Step:
-    return item.last(Action.REWORDED) or item.created
 
 
 def _remark(step: Step, item: Item) -> str:
