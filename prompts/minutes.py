@@ -14,7 +14,7 @@ from rules.reading import Findings, Reading
 
 MAX_ITEM_CHARS = 120
 
-_ENOUGH_TO_JUDGE = 4
+_ENOUGH_TO_JUDGE = 3
 _STATUS = {
     Status.DONE: "已完成",
     Status.CANCELLED: "已取消",

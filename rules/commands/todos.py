@@ -112,6 +112,8 @@ _ONLY_BY_NUMBER = [
     ),
     *forms(Verb.CHANGE, f"{_T}改(?![得的过了])(?P<v>[^,。;]{{2,12}}?)", f"{_T}(?:修改|改)"),
 ]
+_TO_FORWARD = re.compile("我[好再要来去得]?转发?给")
+"""What the asker means to do with the answer, and no handover."""
 _BARE_TALK = re.compile("(?:好|ok|完|妥|不用|不需要|我来|领|推|延|删|重复|恢复)[了啦吧]?|[已未]完成")
 
 
@@ -121,6 +123,8 @@ def todo_commands(text: str) -> list[Command]:
     if whole and whole.verb is Verb.REWORD and not ASKS.search(plain(whole.subject)):
         return [whole]
     if ASKS.search(plain(text)) or _CONDITION.search(plain(text)):
+        return []
+    if whole and whole.verb is Verb.REASSIGN and not whole.numbers and _TO_FORWARD.search(plain(text)):
         return []
     found: list[Command] = []
     for command in filter(None, map(_clause, _clauses(text))):
