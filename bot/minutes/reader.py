@@ -36,6 +36,7 @@ MAX_SPLITS = 24
 """How often one run halves a part that the provider refused or could not fit."""
 MAX_FAILURES = 2
 MAX_RACES = 3
+HURRIED_CALLS = 2
 
 
 @dataclass
@@ -48,7 +49,7 @@ def catch_up(run: Run, now: datetime, since: datetime | None = None, *, hurry: f
     """Read the group's unread messages up to `now`. It always succeeds, since the rules read what the model does not.
 
     `hurry` is for somebody who is waiting: the seconds that a model call may take. The model then reads only new
-    messages, and gets one chance.
+    messages, in two calls at most, and gets no second try.
     """
     reader = _Reader(run, min(since or now, now - HORIZON), now, hurry)
     if run.app.model:
@@ -89,6 +90,8 @@ class _Reader:
         largest = size = self._app.model_settings.output_budget // REPLY_TOKENS_PER_MESSAGE
         failures = races = 0
         while failures < max_failures and races < MAX_RACES and (prepared := self._prepare(template, pending, size)):
+            if self._hurry and len(self._run.calls) >= HURRIED_CALLS:
+                return
             version, brief, prompt = prepared
             part = brief.reading.messages
             try:

@@ -9,7 +9,8 @@ import pytest
 
 from bot import groups, intake
 from bot.minutes.digest import digest
-from bot.minutes.view import Period
+from bot.minutes.view import Period, make
+from bot.runs import Run
 from rules.messages import Incoming
 from storage import runs
 from tests.fakes.model import FAILURES, HANG, FakeModel, Reply
@@ -201,6 +202,15 @@ def test_a_day_beyond_the_window_with_one_timeout_loses_no_message(make_app, app
     assert [(todo[1], todo[2]) for todo in todos(result)] == [("给客户发报价单", "马骁"), ("搭建演示环境", "林晓")]
     assert set(result.minutes.readers) == {"model", "rules"}
     assert sum(result.minutes.readers.values()) == 3000
+
+
+def test_somebody_who_is_waiting_waits_for_two_calls_at_most(app, model):
+    group = groups.load(app, "g")
+    intake.import_messages(app, group, chatter(1500, ASSIGNMENT, PROMISE))
+    result = make(Run(app, group, "answer"), Period(local("2026-06-01"), local("2026-06-01 23:00")), hurry=60)
+
+    assert len(model.requests) == 2
+    assert [result.roster.name(item.owner) for item in result.items] == ["马骁", "林晓"]
 
 
 def test_invented_todos_are_not_posted(app, model):
