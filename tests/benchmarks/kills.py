@@ -21,14 +21,14 @@ LONGEST_LIFE_SECONDS = 1
 
 
 def kill_repeatedly(traffic, server, kills, seed):
-    """Each life is timed from its first or second post, so that it gets work done however slow the machine is.
+    """Each life is timed from the end of one of its first jobs, so that work gets done however slow the machine is.
 
     The result says what the kills fell on.
     """
     chance, hits, seen = random.Random(seed), Counter(), set()
     with traffic.flowing([server], clients=1, pause=0.15):
         for _ in range(kills):
-            traffic.await_posts(chance.randint(1, 2))
+            traffic.await_jobs(chance.randint(1, 4))
             time.sleep(chance.uniform(0, LONGEST_LIFE_SECONDS))
             server.kill()
             running = [job for job in traffic.jobs(State.RUNNING) if job.holder not in seen]

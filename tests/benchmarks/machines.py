@@ -1,6 +1,6 @@
 """How much sooner three processes finish the day's minutes than one, when the model is the bottleneck.
 
-python -m tests.benchmarks.machines [--groups 96] [--seconds 4]
+python -m tests.benchmarks.machines [--groups 48] [--seconds 20]
 """
 
 import argparse
@@ -42,8 +42,8 @@ def rush(url, processes, count, model_seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--groups", type=int, default=96)
-    parser.add_argument("--seconds", type=float, default=4, help="what one model call takes")
+    parser.add_argument("--groups", type=int, default=48)
+    parser.add_argument("--seconds", type=float, default=20, help="what one model call takes")
     options, times = parser.parse_args(), {}
     with scratch(), private_postgres() as (server, _):
         for processes in (1, 3):

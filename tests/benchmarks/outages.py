@@ -47,7 +47,7 @@ def crashing(crashes):
         with started(3, traffic.model.env | {"GUANJIA_DATABASE_URL": url}, lease=LEASE_SECONDS) as servers:
             with traffic.flowing(servers):
                 for _ in range(crashes):
-                    traffic.await_posts(6)
+                    traffic.await_jobs(10)
                     time.sleep(chance.random())
                     with down():
                         time.sleep(chance.uniform(0, 2 * LEASE_SECONDS))

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 
 import httpx
+from sqlalchemy import text as sql
 
 from bot import groups
 from rules.ledger import Kind
@@ -99,9 +100,15 @@ class Traffic:
         """By attempt, the group and kind of each post whose process was killed between sending and recording."""
         self._numbers = itertools.count()
 
-    def await_posts(self, count):
-        wanted = len(self.webhook.requests) + count
-        eventually(lambda: len(self.webhook.requests) >= wanted, 300)
+    def await_jobs(self, count):
+        """Wait until this many more have been done."""
+
+        def done():
+            with self.app.db.read() as session:
+                return session.scalar(sql("SELECT count(*) FROM jobs WHERE state = 'done'"))
+
+        wanted = patiently(done) + count
+        eventually(lambda: patiently(done) >= wanted, 300)
 
     @contextmanager
     def flowing(self, servers, *, clients=2, pause=0.05):
