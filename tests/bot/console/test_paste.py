@@ -130,7 +130,7 @@ def test_a_long_chat_is_previewed_by_its_end_and_kept_whole(app, admin, monkeypa
     address = paste(app, admin, text=PASTED + "\n林晓 2026-05-27 08:00:00\n@马骁 今天把合同寄出去\n")
     page = admin.read(address)
     assert "一共 3 条消息，这份纪要只整理了最近的 2 条" in page
-    assert "合同" not in page
+    assert "合同" not in page.replace("合同要点", "")  # that is a tab
     assert "新增 3 条" in then(app, admin, address, "keep", name="群")
 
 
