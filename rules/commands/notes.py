@@ -21,6 +21,8 @@ _DUTY = re.compile(
     "(?:[ ,:]|需要|记得|负责|务必|必须|要(?![求点素])|得(?!到)|来(?![访料源电])|去(?![年除重])|在(?=[ ,]|$)){0,4}"
 )
 _OWNER_AFTER = re.compile("[, ]{1,2}(?:负责人|责任人|交给|由|让)?[: ]{0,2}(?=[^, ])")
+_LONGEST_TASK = 500
+"""Each joint is tried against the whole rest of the text, so a longer one is not searched for an owner."""
 _OWNER_ENDS = re.compile(" ?来?(?:负责|跟进|处理|做|办)?[。 ]?(?=,|$)")
 _LIMIT_WORDS = re.compile("(?:截止(?:时间|日期)?[:到 ]?|期限[: ]?|最[晚迟]|要?在)$")
 _BULLET = re.compile(r"^(?:[0-9]{1,2}[.、)](?![0-9])|[-·•*]) ?")
@@ -81,7 +83,8 @@ def _owners(text: str, roster: Roster, speaker: Member) -> tuple[list[tuple[Memb
     if people and not rest.startswith(("的", "说", "提的")):
         duty = _DUTY.match(plain(rest))
         return people, rest[duty.end() if duty else 0 :].strip(EDGES)
-    for joint in _OWNER_AFTER.finditer(plain(text)):  # 订会议室，小马负责
+    joints = _OWNER_AFTER.finditer(plain(text)) if len(text) <= _LONGEST_TASK else ()
+    for joint in joints:  # 订会议室，小马负责
         people, rest = leading_people(text[joint.end() :], roster, speaker)
         if people and (end := _OWNER_ENDS.match(plain(rest))):
             return people, (text[: joint.start()] + rest[end.end() :]).strip(EDGES)

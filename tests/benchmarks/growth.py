@@ -21,11 +21,15 @@ UNITS = [
     *["如果", "我来发", "密码", "key=", "http://", "13800", "完成1和", "提醒我", "可以说“", "基于 ", '{"a":'],
     *["<think>", "```", "「马骁：", "马骁 10:00\n", "2026-06-01 ", "甲方：", "百分之", "壹万", "[图片]"],
 ]
+OPENINGS = ["记一下 ", "提醒我", "@马骁", "密码：", "http://", '{"a":"', "人民币"]
+"""A pattern that is anchored to its first words only goes wrong after them."""
+SHAPES = [("", unit) for unit in UNITS] + [(opening, unit) for opening in OPENINGS for unit in " 1a，\n"]
 
 
-def repeated(unit, size):
+def repeated(shape, size):
     """The repetition, ended by something that makes a match fail at the last moment."""
-    return unit * (size // len(unit)) + "☃x"
+    opening, unit = shape
+    return opening + unit * (size // len(unit)) + "☃x"
 
 
 def seconds(function, text):
@@ -35,14 +39,14 @@ def seconds(function, text):
     return time.process_time() - began
 
 
-def growth(function, unit):
+def growth(function, shape):
     """The best of three tries, each on fresh text so that no cache answers."""
     best = None
     for attempt in range(3):
-        large = seconds(function, repeated(unit, SIZES[1]) + "y" * attempt)
+        large = seconds(function, repeated(shape, SIZES[1]) + "y" * attempt)
         if large < TOO_QUICK_TO_JUDGE:
             return None
-        ratio = large / max(seconds(function, repeated(unit, SIZES[0]) + "y" * attempt), 1e-6)
+        ratio = large / max(seconds(function, repeated(shape, SIZES[0]) + "y" * attempt), 1e-6)
         if ratio <= MOST_GROWTH:
             return None
         best = min(best or (ratio, large), (ratio, large))
@@ -55,12 +59,12 @@ def main():
     faulty = 0
     for name, function in functions.items():
         print(name, file=sys.stderr)
-        if found := [(*result, unit) for unit in UNITS if (result := growth(function, unit))]:
+        if found := [(*result, shape) for shape in SHAPES if (result := growth(function, shape))]:
             faulty += 1
-            worst = ", ".join(f"{unit!r} {ratio:.0f}x {took:.2f} s" for ratio, took, unit in sorted(found)[-4:])
+            worst = ", ".join(f"{shape} {ratio:.0f}x {took:.2f} s" for ratio, took, shape in sorted(found)[-4:])
             print(f"{name}: {worst}", flush=True)
         gc.collect()
-    print(f"{len(functions)} functions, {len(UNITS)} repetitions of {SIZES} characters: {faulty} more than linear")
+    print(f"{len(functions)} functions, {len(SHAPES)} repetitions of {SIZES} characters: {faulty} more than linear")
     sys.exit(bool(faulty))
 
 

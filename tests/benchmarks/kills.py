@@ -14,7 +14,6 @@ from bot.app import App
 from storage.tables.work import State
 from tests.faults.servers import Server, scratch
 from tests.faults.traffic import traffic_for
-from tests.support import eventually
 
 LEASE_SECONDS = 2
 LONGEST_LIFE_SECONDS = 1

@@ -12,8 +12,12 @@ from prompts import minutes as minutes_prompt
 from prompts import templates
 from prompts.replies import UnusableReply
 from rules.commands.reminders import Hours
+from rules.contracts import terms
 from rules.duplicates import same
 from rules.extract import extract
+from rules.masking import mask
+from rules.passages.blocks import Block, tidy
+from rules.passages.split import split
 from rules.reading import Reading
 from tests.rules.extract.chats import ROSTER, chat, with_last
 from tests.support import SHANGHAI
@@ -55,6 +59,9 @@ def text_functions():
     found = {
         "rules.extract.extract": lambda text: extract(_as_talk(text)),
         "rules.duplicates.same": lambda text: same(text, f"{text}啊"),
+        "rules.masking.mask": lambda text: mask(text, phones=True),
+        "rules.passages.split": lambda text: split([Block(tidy(text))]),
+        "rules.contracts.terms": lambda text: terms.Reading([Block("采购合同"), Block(tidy(text))]).terms(),
         "prompts.minutes.build": lambda text: minutes_prompt.build(_as_talk(text), template),
         "prompts.minutes.read": minutes_prompt.build(_as_talk("好的"), template).read,
         "bot.importers.chat.read_text": lambda text: list(read_text(text, now=NOW, zone=SHANGHAI)),

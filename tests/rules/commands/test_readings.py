@@ -114,3 +114,8 @@ def test_a_short_answer_picks_by_place_number_or_wording(text, numbers):
 def test_anything_else_is_no_answer(text):
     question = Question(Command(Verb.DONE), Want.NUMBER, [(12, "发报价单"), (7, "寄合同")])
     assert completed(question, text, ROSTER, NOW) is None
+
+
+def test_an_overlong_note_is_not_searched_for_an_owner_at_every_comma():
+    owners = [read_note("订机票，" * count + "小马负责", "", ROSTER, ME, NOW).owners for count in (50, 5000)]
+    assert list(map(names, owners)) == ["马骁", ""]
