@@ -23,7 +23,14 @@ ACTIONS = {
 }
 ORIGINS = {Origin.RULES: "规则识别", Origin.MODEL: "模型识别", Origin.MEMBER: "手动修改"}
 MODES = {"rules": "规则模式", "model": "模型"}
-RUNS = {"minutes": "纪要", "answer": "问答", "todos": "待办", "reminders": "提醒", "weekly": "周报"}
+RUNS = {
+    "shadow": "影子对比",
+    "minutes": "纪要",
+    "answer": "问答",
+    "todos": "待办",
+    "reminders": "提醒",
+    "weekly": "周报",
+}
 VERDICTS = {"right": "准确", "wrong": "有误", "withdrawn": "已撤回"}
 JOBS = {
     "minutes": "定时纪要",

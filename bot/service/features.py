@@ -23,6 +23,7 @@ MODULES = (
     "bot.capture.feature",
     "bot.documents.feature",
     "bot.meaning.feature",
+    "bot.shadow.feature",
     "bot.reminders.feature",
     "bot.console.feature",
     "bot.operations.feature",

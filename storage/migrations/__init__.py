@@ -1,5 +1,6 @@
 """Alembic migrations. Each is `versions/NNNN_subject.py`, with NNNN as its revision."""
 
+import threading
 import time
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from storage.database import Database, LockedError, UnavailableError
 
 PATIENCE_SECONDS = 600
 """How long to wait for another process to finish migrating."""
+_ALEMBIC = threading.Lock()
+"""Alembic keeps global state, and threads make in-memory databases at the same time."""
 _FOLDER = Path(__file__).parent
 _LOCK = 0x67756A69  # any number, as long as every process uses the same
 
@@ -46,7 +49,8 @@ def _upgrade(database: Database) -> None:
         if database.postgres:
             session.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _LOCK})
         config.attributes["connection"] = session.connection()
-        command.upgrade(config, "head")
+        with _ALEMBIC:
+            command.upgrade(config, "head")
 
 
 def _revision(connection: Connection) -> str | None:
