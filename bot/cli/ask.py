@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from bot.cli.common import GroupOption, JsonOption, NowOption, answer_lines, opened_group, show, show_json, warn
+from bot.text import encodable
 
 commands = typer.Typer()
 
@@ -30,7 +31,7 @@ def ask(
 
         def answered(name: str, said: str) -> Answer:
             group = groups.load(app, group_id)  # a command on an earlier line may have changed it
-            return answer(app, group, request_from(app, group, _storable(name), _storable(said)))
+            return answer(app, group, request_from(app, group, encodable(name), encodable(said)))
 
         def answer_line(record: dict[str, Any]) -> object:
             name = record.get("asker") or asker or ""
@@ -50,7 +51,3 @@ def ask(
             warn(warning)
     if result.reply.status == "failed":
         raise typer.Exit(1)
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="ignore").decode().replace("\0", "")

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
+from bot.text import encodable
+
 if TYPE_CHECKING:
     from bot.app import App
     from bot.groups import Group
@@ -132,5 +134,5 @@ def _record(line: bytes, fields: tuple[str, ...]) -> dict[str, Any]:
     for field in fields:
         if not isinstance(record, dict) or not isinstance(record.get(field), str):
             raise UserError(f'"{field}" is missing, or is not a string')
-        record[field] = record[field].encode(errors="ignore").decode().replace("\0", "")
+        record[field] = encodable(record[field])
     return dict(record)

@@ -18,6 +18,7 @@ from bot.console.render import ROOT, render, url
 from bot.exports import Export
 from bot.groups import UnknownGroupError
 from bot.service.web import body_up_to
+from bot.text import encodable
 from storage.database import UnavailableError
 
 HEADERS = {
@@ -36,7 +37,6 @@ Token = Annotated[str, Path(pattern="^[0-9a-f]{8,64}$")]
 
 _MAX_FIELDS = 100
 _TITLES = {403: "没能提交", 404: "没有找到", 413: "内容太大了", 503: "暂时无法使用"}
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _OURS = re.compile(rf"{ROOT}/[!-\[\]-~]{{0,2000}}")
 log = logging.getLogger(__name__)
 
@@ -108,10 +108,6 @@ def ours(address: str, otherwise: str) -> str:
     return address if _OURS.fullmatch(address) and not re.search(r"(?i)/(\.|%2e)", address) else otherwise
 
 
-def storable(text: str) -> str:
-    return _UNSTORABLE.sub("", text)
-
-
 @dataclass(frozen=True)
 class Form:
     """What was posted. A field that is missing reads as empty."""
@@ -149,9 +145,9 @@ async def read_form(request: Request, limit: int) -> Form:
         async with Request(request.scope, replay).form(
             max_files=1, max_fields=_MAX_FIELDS, max_part_size=limit
         ) as sent:
-            fields = {name: storable(value) for name, value in sent.items() if isinstance(value, str)}
+            fields = {name: encodable(value) for name, value in sent.items() if isinstance(value, str)}
             upload = next((value for value in sent.values() if not isinstance(value, str) and value.filename), None)
-            return Form(fields, await upload.read(), storable(upload.filename or "")[:128]) if upload else Form(fields)
+            return Form(fields, await upload.read(), encodable(upload.filename or "")[:128]) if upload else Form(fields)
     except (HTTPException, ValueError) as error:
         if isinstance(error, HTTPException) and error.status_code == 413:
             size = f"{limit // 2**20} MB" if limit >= 2**20 else f"{limit // 2**10} KB"

@@ -10,9 +10,10 @@ from bot.answers.pipeline import answer, request_from
 from bot.answers.retrieval import search
 from bot.console import routing
 from bot.console.render import GROUP
-from bot.console.routing import Refusal, Token, storable
+from bot.console.routing import Refusal, Token
 from bot.console.visits import GroupVisit, InGroup
 from bot.delivery.post import Post
+from bot.text import encodable
 from rules.ledger import Item, Kind
 from storage import ledger, members, shared
 from storage.database import Session
@@ -28,7 +29,7 @@ router = routing.router(GROUP)
 
 @router.get("/search")
 def find(visit: InGroup, q: Annotated[str, Query(max_length=MAX_QUERY)] = "") -> Response:
-    words = storable(q).split()
+    words = encodable(q).split()
     said = search(visit.app, visit.group, " ".join(words), limit=MAX_MESSAGES) if words else []
     with visit.app.db.read() as session:
         items, roster = _items(visit, session, words) if words else [], members.roster(session, visit.group)
