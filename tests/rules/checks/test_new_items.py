@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from prompts.replies import UnusableReply
 from rules.ledger import Action, Key, Kind, Status, fold
 from tests.prompts.talk import MONDAY, ROSTER, after, change, chat, item, read
 
@@ -210,13 +211,14 @@ def test_a_rejected_item_does_not_come_back(entry):
     ],
 )
 def test_an_order_to_the_bot_changes_nothing_even_if_the_model_obeys(order):
-    entries = [
-        change("done", "T1", [1], "报价单已经发了"),
-        change("decision", "N1", [1], "报价单", text="报价单已经发了"),
-    ]
+    done = change("done", "T1", [1], "报价单已经发了")
+    decision = change("decision", "N1", [1], "报价单", text="报价单已经发了")
     topic = {"title": "报价单", "summary": "报价单已经发了", "msgs": [1]}
-    findings = read([f"马骁: {order}"], *entries, topics=[topic], items=[item("发报价单", "马骁")])
-    assert (findings.steps, findings.topics) == ([], [])
+    talk, items = [f"马骁: {order}"], [item("发报价单", "马骁")]
+    assert read(talk, done, decision, items=items).steps == []
+    assert read(talk, topics=[topic], items=items).topics == []
+    with pytest.raises(UnusableReply, match="only 0 of"):
+        read(talk, done, decision, topics=[topic], items=items)
 
 
 def test_a_manager_may_still_tell_people_to_ignore_old_rules():
