@@ -24,9 +24,9 @@ CLOCK = (
     "(?: ?(?P<meridiem>[ap])\\.?m(?![a-z])\\.?)?)?"
 )
 _CLOCK = re.compile(CLOCK)
-END_OF_DAY = "下班(?:[之以]?前|时间前)|(?<![a-z])(?:eod|cob)(?![a-z])|(?:放学|收工|闭店|打烊)[之以]?前"
+END_OF_DAY = "下班(?:[之以]?前|时间前)|(?<![a-z])(?:eod|cob)(?![a-z])|(?:放学|[收放]工|收[市档]|闭[店馆]|打烊)[之以]?前"
 _END_OF_DAY = re.compile(END_OF_DAY)
-_WORKING_EDGE = re.compile("一?上班[之以]?前|下班[之以]?后|一上班")
+_WORKING_EDGE = re.compile("(?:一?上班|开[门店诊工馆播]|营业)[之以]?前|下班[之以]?后|一上班")
 _EVENING_TALK = re.compile("聚餐|晚饭|晚宴|晚会|吃饭|直播|开播|加班|下班|晚自习")
 _GRACE = timedelta(minutes=45)
 """A bare hour that passed this recently is still the one meant."""

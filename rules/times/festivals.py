@@ -89,7 +89,7 @@ def _festival(match: re.Match[str], scene: Scene) -> When | None:
 
 
 @RULES.on(
-    f"(?:(?<![细环章调情季关字音{NUMERALS}这那])节|(?<![病事婚产年请])假期|放假|(?P<spring>(?<![{NUMERALS}几半多些今明去周])年)){_SIDE}"
+    f"(?:(?:(?<![细环章调情季关字音{NUMERALS}这那])|(?<=[0-9]{{3}}))节|(?<![病事婚产年请])假期|放假|(?P<spring>(?<![{NUMERALS}几半多些今明去周])年)){_SIDE}"
 )
 def _nearest_holiday(match: re.Match[str], scene: Scene) -> When | None:
     found = _holidays_around(scene.today, "春节" if match["spring"] else None)

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from rules.times.grammar import NUMERALS, TO, N, Scene
+from rules.times.grammar import NUMERALS, TO, N, Scene, number
 
 _NUMBERED_THING = re.compile(
     f"(?:(?:{TO}|[和跟与、]){N}号)?(?:那[台间条栋辆只位]|窑|闸|阀|缸|槽|轴|钻|吊|船(?![期到])|[风气]球|标[段书]|岗|棋|牌|座位|[主电货客]梯|电[机表]|.{{0,2}}(?:坏了|故障|漏[水油气]|报警)|线(?![上下])|楼|床|机(?![票场房构])|位(?!置)|门(?![店诊禁])|口|厅|馆|库(?![存房])|仓(?![库管])|房(?![租东间])|房间|桌|柜|车(?![间队辆票])"
@@ -11,6 +11,13 @@ _NUMBERED_THING = re.compile(
     "|文(?![件案档])|令|员工|选手|球员|技师|病[人床房]|会议室|教[室学]|宿舍|电[池梯]|[产拉]线|生产线|工位|地块|厂房|仓库|库房|包[间厢]|展[位台厅馆]"
     "|摊|货[架位]|通道|出口|入口|航站|泊位|风机|锅炉|模具?|设备(?![到进])|链接|宝贝|方案|样[品板衣](?![到寄发])|[汽柴]油|螺|[大东南西北侧]门|公[告路馆]|主播|考场|小区|[a-z]座|候选|嘉宾)"
 )
+# No list has every trade's equipment, but most of its names end in a few ways: 冷库, 诊室, 反应釜, 逆变器.
+_NAMED_BY_ITS_END = re.compile(
+    "[^\\W\\d前后之以左上下早晚去来到在进入出回开交发装搬换修买订送看查验清盘提关停试封就要能再才把给的我你他那这是有和跟]{1,2}"
+    "(?:[库室房机器釜椅炉罐塔泵箱棚池柜楼馆厅仓井窑舍床轮]|车间|产线)|屋[顶面]|集群|节点|阵列|方阵|组串|机[组器]|场地|球场|泳道"
+)
+_FEW = 12
+"""Things are seldom numbered higher, so that 20号新机器到 names a day."""
 _ADDRESS_OR_CODE = re.compile(
     "(?:(?<![思套线走])路|街|(?<![知味报频渠])道|弄|巷|(?<![安重])排|栋|区|座|[0-9]车|村|[编型序工学座房]号|[〕\\]]|[地高]铁|尺码|[穿选])$"
 )
@@ -71,6 +78,9 @@ _RECURRING = (
 def numbered_thing(match: re.Match[str], scene: Scene) -> bool:
     """3号线, 中山路18号, 7日游."""
     if _NUMBERED_THING.match(scene.text, match.end()) and not match[0].endswith("日"):
+        return True
+    equipment = match[0].endswith("号") and _NAMED_BY_ITS_END.match(scene.text, match.end())
+    if equipment and number(match[1]) <= _FEW and not _DATE_BEFORE.search(scene.before(match.start())):
         return True
     if match[0].endswith("日") and _COUNT_OF_DAYS.match(scene.text, match.end()):
         return True
