@@ -28,6 +28,8 @@ class App:
     model_settings: ModelSettings
     db: Database
     clock: Clock = system_clock
+    host: "App | None" = None
+    """For an application in memory, the service that it works for, whose limits on the model it is under."""
     bells: dict[str, threading.Event] = field(default_factory=lambda: defaultdict(threading.Event), init=False)
     """By lane. Setting one after a commit spares this process's workers their wait; they would find the job anyway."""
     _made: dict[object, Any] = field(default_factory=dict, init=False)

@@ -72,6 +72,7 @@ class Run:
     def __init__(self, app: App, group: Group, kind: str, request: dict[str, Any] | None = None) -> None:
         self.id = uuid4().hex[:16]
         self.app = app
+        self._service = app.host or app
         self.group = group
         self.kind = kind
         self.request = request or {}
@@ -127,7 +128,9 @@ class Run:
         budget.reserve(tokens)
         billed = tokens  # unless we learn better: a call that timed out was still paid for
         try:
-            with slot(self.app, self._priority(timeout), timeout or self.app.model_settings.model_timeout) as waited:
+            with slot(
+                self._service, self._priority(timeout), timeout or self.app.model_settings.model_timeout
+            ) as waited:
                 reply = self._send(self.app.model, call, tokens, timeout and timeout - waited)
             billed = (call.prompt_tokens or tokens) + (call.completion_tokens or estimate_tokens(reply))
         except ModelError as error:
@@ -149,10 +152,10 @@ class Run:
             done = client.complete(call.system, call.user, model=call.model, timeout=timeout, expected_tokens=tokens)
         except ModelError as error:
             call.seconds = round(time.monotonic() - began, 3)
-            tally.model_called(self.app, error.kind, call.seconds, 0, 0)
+            tally.model_called(self._service, error.kind, call.seconds, 0, 0)
             raise
         call.seconds = round(time.monotonic() - began, 3)
-        tally.model_called(self.app, "ok", call.seconds, done.prompt_tokens, done.completion_tokens)
+        tally.model_called(self._service, "ok", call.seconds, done.prompt_tokens, done.completion_tokens)
         call.reply, call.cut_off, call.cached_tokens = done.text, done.cut_off, done.cached_tokens
         call.prompt_tokens, call.completion_tokens = done.prompt_tokens, done.completion_tokens
         return done.text

@@ -65,6 +65,12 @@ def put(
     session.execute(statement.on_conflict_do_update(index_elements=["key"], set_=values))
 
 
+def lock(session: Session, key: str, expires: datetime) -> None:
+    """Keep a value to this transaction until it ends. A new one starts empty."""
+    statement = upsert(session, ValueRow).values(key=key, value={}, expires=expires)
+    session.execute(statement.on_conflict_do_update(index_elements=["key"], set_={"expires": expires}))
+
+
 def drop(session: Session, key: str) -> None:
     session.connection().execute(delete(ValueRow).where(col(ValueRow.key) == key))
 

@@ -18,7 +18,7 @@ from bot.importers import Chat, UnreadableChat, read_chat, read_text
 from bot.intake import import_messages
 from bot.minutes.digest import Digest, digest
 from bot.minutes.reader import HORIZON
-from bot.minutes.scratch import scratch
+from bot.minutes.scratch import hosted
 from bot.minutes.view import Period
 from bot.service.jobs import Job
 from rules.messages import Incoming
@@ -51,7 +51,7 @@ def read_paste(app: App, job: Job) -> None:
 
 
 def _preview(app: App, paste: Paste, data: bytes) -> Result:
-    with scratch(app.settings, app.model_settings, GroupConfig(), app.clock) as place:
+    with hosted(app) as place:
         chat, group = _open(paste, place.group, data), place.group
         numbered = enumerate(_counted(app, paste, chat))
         latest = heapq.nlargest(MAX_MESSAGES, numbered, key=lambda entry: (entry[1].time, entry[0]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from bot.app import App, system_clock
 from bot.delivery.post import Line, Post, Section
 from bot.documents.errors import DocumentError
 from bot.documents.readers import Content
@@ -78,9 +79,11 @@ def review(run: Run, name: str, content: Content) -> Review:
     return Review(name, terms, problems, "model" if by_model else "rules", run)
 
 
-def review_unstored(settings: Settings, model_settings: ModelSettings, name: str, content: Content) -> Review:
-    """A review outside any group, which leaves no trace in the database."""
-    with scratch(settings, model_settings, GroupConfig()) as place:
+def review_unstored(
+    settings: Settings, model_settings: ModelSettings, name: str, content: Content, host: App | None = None
+) -> Review:
+    """A review outside any group, of which the database keeps no text. `host` is the service that asks for it."""
+    with scratch(settings, model_settings, GroupConfig(), host.clock if host else system_clock, host) as place:
         return review(Run(place.app, place.group, "contract"), name, content)
 
 

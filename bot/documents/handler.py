@@ -48,7 +48,7 @@ def answer_private(app: App, request: PrivateRequest) -> Post | None:
         return None
     try:
         upload = _fetch(app, request.platform, request.attachment)
-        post = review_unstored(app.settings, app.model_settings, upload.name, upload.content).post
+        post = review_unstored(app.settings, app.model_settings, upload.name, upload.content, app).post
     except DocumentError as error:
         return Post.of(f"这个文件没能处理：{error.chinese}")
     return replace(post, request_id=None).reworded(mask)

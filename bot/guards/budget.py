@@ -11,16 +11,25 @@ from storage import groups, shared
 from storage.database import Session, UnavailableError
 
 _KEPT = timedelta(days=2)
+_GROUP_SPENT = (
+    "本群今天的模型用量已达到每日上限（{:,} tokens），今天余下的纪要和回答改用规则模式，明天自动恢复。\n"
+    "要提高上限，请修改群设置里的“每日 tokens 上限”（daily_tokens）。"
+)
+_UNGROUPED_SPENT = (
+    "私聊和控制台预览今天的模型用量已达到每日上限（{:,} tokens），今天余下的改用规则模式，明天自动恢复。各群不受影响。\n"
+    "要提高上限，请修改 GUANJIA_DAILY_TOKENS。"
+)
 
 
 class Budget:
-    """Today's, in the group's zone. Shadow runs have one of their own, of the same size."""
+    """Today's, in the group's zone. Shadow runs have one of their own, and all work outside groups shares one."""
 
     def __init__(self, app: App, group: Group, *, shadow: bool = False) -> None:
         own = group.config.daily_tokens
         self.limit = limits(app).daily_tokens if own is None else own
-        self._app, self._group, self._shadow = app, group, shadow
-        self._key = f"{'shadow-tokens' if shadow else 'tokens'}:{group.id}:{group.now(app).date()}"
+        self._app, self._group, self._shadow = app.host or app, None if app.host else group, shadow
+        account = "ungrouped-tokens" if app.host else f"{'shadow-tokens' if shadow else 'tokens'}:{group.id}"
+        self._key = f"{account}:{group.now(app).date()}"
 
     def spent(self, session: Session) -> int:
         return int((shared.get(session, self._key, self._app.clock()) or {}).get("tokens", 0))
@@ -29,15 +38,16 @@ class Budget:
         """Charge a call before it is made, so that a killed or concurrent one counts too. Raises LimitError."""
         if self._charge(tokens, only_below=self.limit):
             return
+        in_group = self._group is not None
         if self.limit and not self._shadow:
-            text = (
-                f"本群今天的模型用量已达到每日上限（{self.limit:,} tokens），今天余下的纪要和回答改用规则模式，"
-                "明天自动恢复。\n要提高上限，请修改群设置里的“每日 tokens 上限”（daily_tokens）。"
+            alert(self._app, self._group, "budget", (_GROUP_SPENT if in_group else _UNGROUPED_SPENT).format(self.limit))
+        if in_group:
+            raise LimitError(
+                f"The group's daily budget of {self.limit:,} tokens is used up. "
+                "Raise its daily_tokens, or GUANJIA_DAILY_TOKENS."
             )
-            alert(self._app, self._group, "budget", text)
         raise LimitError(
-            f"The group's daily budget of {self.limit:,} tokens is used up. "
-            "Raise its daily_tokens, or GUANJIA_DAILY_TOKENS."
+            f"The daily budget of {self.limit:,} tokens for work outside groups is used up. Raise GUANJIA_DAILY_TOKENS."
         )
 
     def correct(self, difference: int) -> None:
@@ -47,12 +57,14 @@ class Budget:
                 self._charge(difference)
 
     def _charge(self, tokens: int, only_below: int | None = None) -> bool:
+        group_id, expires = self._group.id if self._group else None, self._app.clock() + _KEPT
         with self._app.db.write() as session:
-            if groups.get(session, self._group.id, lock=True) is None:
+            if group_id is None:
+                shared.lock(session, self._key, expires)
+            elif groups.get(session, group_id, lock=True) is None:
                 return True  # it was erased meanwhile
             spent = self.spent(session)
             if only_below is not None and spent >= only_below:
                 return False
-            expires = self._app.clock() + _KEPT
-            shared.put(session, self._key, {"tokens": spent + tokens}, group_id=self._group.id, expires=expires)
+            shared.put(session, self._key, {"tokens": spent + tokens}, group_id=group_id, expires=expires)
         return True

@@ -1,7 +1,7 @@
 """A chat in a database that lives only in memory: for minutes of a file, the demo and evaluation."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -38,12 +38,21 @@ class Scratch:
 
 @contextmanager
 def scratch(
-    settings: Settings, model_settings: ModelSettings, config: GroupConfig, clock: Clock = system_clock
+    settings: Settings,
+    model_settings: ModelSettings,
+    config: GroupConfig,
+    clock: Clock = system_clock,
+    host: App | None = None,
 ) -> Iterator[Scratch]:
     """An empty group that can send nothing anywhere."""
-    app = App(settings.model_copy(update={"alerts": []}), model_settings, Database.open(IN_MEMORY), clock)
+    app = App(settings.model_copy(update={"alerts": []}), model_settings, Database.open(IN_MEMORY), clock, host)
     silent = config.model_copy(update={"name": config.name or "群聊", "destinations": [], "alerts": [], "review": None})
     try:
         yield Scratch(app, groups.configure(app, "chat", silent))
     finally:
         app.db.close()
+
+
+def hosted(app: App) -> AbstractContextManager[Scratch]:
+    """A scratch group for what the service reads outside any group: private messages and the console's previews."""
+    return scratch(app.settings, app.model_settings, GroupConfig(), app.clock, app)

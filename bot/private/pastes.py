@@ -4,9 +4,8 @@ from bot.answers.settings import settings
 from bot.app import App
 from bot.capture.pastes import paste_post, read_paste
 from bot.delivery.post import Post
-from bot.groups.config import GroupConfig
 from bot.importers import UnreadableChat
-from bot.minutes.scratch import scratch
+from bot.minutes.scratch import hosted
 from bot.minutes.view import make
 from bot.runs import Run
 
@@ -14,7 +13,7 @@ NOT_KEPT = "这段内容我没有保存。要跟进其中的待办，请粘贴�
 
 
 def minutes(app: App, text: str) -> Post:
-    with scratch(app.settings, app.model_settings, GroupConfig(), app.clock) as place:
+    with hosted(app) as place:
         try:
             paste = read_paste(text, place.group.now(app), place.group.zone)
         except UnreadableChat as error:

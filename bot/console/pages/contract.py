@@ -22,7 +22,7 @@ def blank(visit: Visit) -> Response:
 def terms(visit: Uploading) -> Response:
     try:
         upload = uploaded(visit)
-        done = review_unstored(visit.app.settings, visit.app.model_settings, upload.name, upload.content)
+        done = review_unstored(visit.app.settings, visit.app.model_settings, upload.name, upload.content, visit.app)
     except DocumentError as error:
         return visit.page("contract.html", 400, limit=MAX_BYTES, error=error.chinese)
     return visit.page("terms.html", post=done.post.reworded(mask))
