@@ -140,7 +140,7 @@ def reindex(session: Session, scope: Scope, keys: Collection[Key]) -> None:
         return
     folded = items(session, scope, keys)
     statement = upsert(session, ItemRow)
-    changed = {name: statement.excluded[name] for name in ("status", "text", "owner", "touched")}
+    changed = {name: statement.excluded[name] for name in ("status", "text", "owner", "touched", "due")}
     session.connection().execute(
         statement.on_conflict_do_update(index_elements=["group_id", "kind", "number"], set_=changed),
         [_item_row(scope, key, folded.get(key)) for key in keys],
@@ -265,4 +265,5 @@ def _item_row(scope: Scope, key: Key, item: Item | None) -> dict[str, Any]:
         "text": item.text if item else "",
         "owner": item.owner if item else None,
         "touched": scope.instant(item.touched if item else datetime(2000, 1, 1)),
+        "due": item.due.limit if item and item.due and item.status is Status.OPEN else None,
     }

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import DateTime, Index
 from sqlmodel import Field, SQLModel
 
 from storage.tables.columns import document, instant, owned_by, serial
@@ -50,6 +50,8 @@ class ItemRow(SQLModel, table=True):
     text: str
     owner: int | None = None
     touched: datetime = instant()
+    due: datetime | None = Field(default=None, sa_type=DateTime)
+    """An open item's last moment that is on time. Like the deadline itself, it is wall-clock time and not UTC."""
 
 
 class TopicRow(SQLModel, table=True):
