@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import DateTime, Select, bindparam, delete, func, insert, select, update
 from sqlmodel import col
 
 from rules.ledger import Action, Due, Item, Key, Kind, Origin, Status, Step, Topic, fold
 from storage.database import Session, chunks, upsert
+from storage.prepared import END, GROUP, LIMIT, START, fetch, listed
 from storage.scope import Scope
 from storage.tables.groups import GroupRow
 from storage.tables.ledger import ItemRow, StepRow, TopicRow
@@ -31,7 +33,28 @@ _STEP_FIELDS = (
     "due",
     "doubtful",
 )
-_STEP_COLUMNS = [getattr(StepRow, name) for name in _STEP_FIELDS]
+_STEPS = select(*(getattr(StepRow, name) for name in _STEP_FIELDS)).where(
+    col(StepRow.group_id) == GROUP, ~col(StepRow.superseded)
+)
+_STEPS_OF = _STEPS.where(col(StepRow.kind) == bindparam("kind"), col(StepRow.number).in_(listed("numbers")))
+_STEPS_BETWEEN = _STEPS.where(col(StepRow.time).between(START, END))
+_VERSION = select(col(GroupRow.ledger_version)).where(col(GroupRow.id) == GROUP)
+_HIDDEN = select(col(MessageRow.seq)).where(col(MessageRow.group_id) == GROUP, col(MessageRow.hidden).is_not(None))
+
+_KIND, _NUMBER, _TEXT, _DUE = col(ItemRow.kind), col(ItemRow.number), col(ItemRow.text), col(ItemRow.due)
+_KEYS = select(_KIND, _NUMBER).where(col(ItemRow.group_id) == GROUP)
+_TOUCHED = _KEYS.where(col(ItemRow.touched) >= START)
+_OPEN = _KEYS.where(bindparam("kind") == _KIND, col(ItemRow.status) == Status.OPEN)
+_LAST_DUE = bindparam("last", type_=DateTime())
+_DUE_BETWEEN = _OPEN.where(_DUE.between(bindparam("first"), _LAST_DUE))
+_COUNT_DISTANT = _OPEN.with_only_columns(func.count()).where(col(ItemRow.touched) < START, _DUE > _LAST_DUE)
+_OF_KIND = _KEYS.where(bindparam("kind") == _KIND)
+_TEXTS = _OF_KIND.with_only_columns(_NUMBER, _TEXT).where(_TEXT != "").order_by(_NUMBER.desc()).limit(LIMIT)
+_TEXTS_IN_STATE = _TEXTS.where(col(ItemRow.status) == bindparam("status"))
+_HIGHEST = _OF_KIND.with_only_columns(func.max(_NUMBER))
+
+# Calling an enum is slow, and a reading can load thousands of steps.
+_kind, _action, _origin = cache(Kind), cache(Action), cache(Origin)
 
 
 class LedgerMovedError(Exception):
@@ -39,7 +62,7 @@ class LedgerMovedError(Exception):
 
 
 def version(session: Session, scope: Scope) -> int:
-    return session.scalar(select(col(GroupRow.ledger_version)).where(col(GroupRow.id) == scope.id)) or 0
+    return next((number for (number,) in fetch(session, scope, _VERSION)), 0)
 
 
 def advance(session: Session, scope: Scope, expected: int | None = None) -> None:
@@ -81,19 +104,18 @@ def steps(session: Session, scope: Scope, keys: Collection[Key]) -> list[Step]:
         step
         for kind, wanted in numbers.items()
         for chunk in chunks(wanted)
-        for step in _steps(session, scope, (col(StepRow.kind) == kind) & col(StepRow.number).in_(chunk))
+        for step in _steps(session, scope, _STEPS_OF, kind=kind, numbers=chunk)
     ]
     return _without_hidden(session, scope, found)
 
 
 def steps_between(session: Session, scope: Scope, start: datetime, end: datetime) -> list[Step]:
-    found = _steps(session, scope, col(StepRow.time).between(scope.instant(start), scope.instant(end)))
-    return _without_hidden(session, scope, found)
+    return _without_hidden(session, scope, _steps(session, scope, _STEPS_BETWEEN, start=start, end=end))
 
 
 def steps_at(session: Session, scope: Scope, moment: datetime) -> list[Step]:
     """The steps timed at this moment, those of hidden messages too."""
-    return _steps(session, scope, col(StepRow.time) == scope.instant(moment))
+    return _steps(session, scope, _STEPS_BETWEEN, start=moment, end=moment)
 
 
 def items(session: Session, scope: Scope, keys: Collection[Key], now: datetime | None = None) -> dict[Key, Item]:
@@ -105,22 +127,36 @@ def current(session: Session, scope: Scope, since: datetime, now: datetime) -> d
     return items(session, scope, current_keys(session, scope, since), now)
 
 
-def current_keys(session: Session, scope: Scope, since: datetime) -> set[Key]:
+def current_keys(
+    session: Session, scope: Scope, since: datetime, due: tuple[datetime, datetime] | None = None
+) -> set[Key]:
+    """With `due`, an open todo that has not been touched is chosen only if its deadline lies in that span."""
     # Whatever was open at an earlier time is either open still or has been touched since.
-    still_open = col(ItemRow.kind).in_((Kind.TODO, Kind.CONFLICT)) & (col(ItemRow.status) == Status.OPEN)
-    query = select(col(ItemRow.kind), col(ItemRow.number)).where(col(ItemRow.group_id) == scope.id)
-    conditions = (still_open, col(ItemRow.touched) >= scope.instant(since))
-    return {Key(Kind(kind), number) for where in conditions for kind, number in session.execute(query.where(where))}
+    rows = [
+        *fetch(session, scope, _TOUCHED, since),
+        *fetch(session, scope, _OPEN, kind=Kind.CONFLICT),
+        *(
+            fetch(session, scope, _DUE_BETWEEN, kind=Kind.TODO, first=due[0], last=due[1])
+            if due
+            else fetch(session, scope, _OPEN, kind=Kind.TODO)
+        ),
+    ]
+    return {key_of(kind, number) for kind, number in rows}
+
+
+def count_distant(session: Session, scope: Scope, since: datetime, due_after: datetime) -> int:
+    """How many open todos have not been touched from `since` on, and have a later deadline than `due_after`."""
+    return int(fetch(session, scope, _COUNT_DISTANT, since, kind=Kind.TODO, last=due_after)[0][0])
+
+
+def key_of(kind: str, number: int) -> Key:
+    """The key that a row's two columns stand for."""
+    return Key(_kind(kind), number)
 
 
 def texts(session: Session, scope: Scope, kind: Kind, limit: int, status: Status | None = None) -> dict[Key, str]:
     """The wording of the newest items of a kind, in whatever state unless one is named."""
-    query = select(col(ItemRow.number), col(ItemRow.text)).where(
-        col(ItemRow.group_id) == scope.id, col(ItemRow.kind) == kind, col(ItemRow.text) != ""
-    )
-    if status:
-        query = query.where(col(ItemRow.status) == status)
-    rows = session.execute(query.order_by(col(ItemRow.number).desc()).limit(limit))
+    rows = fetch(session, scope, _TEXTS_IN_STATE if status else _TEXTS, kind=kind, status=status, limit=limit)
     return {Key(kind, number): text for number, text in rows}
 
 
@@ -131,8 +167,7 @@ def made_by(session: Session, scope: Scope, step: Step) -> str | None:
 
 
 def highest(session: Session, scope: Scope) -> dict[Kind, int]:
-    query = select(func.max(col(ItemRow.number))).where(col(ItemRow.group_id) == scope.id)
-    return {kind: session.scalar(query.where(col(ItemRow.kind) == kind)) or 0 for kind in Kind}
+    return {kind: fetch(session, scope, _HIGHEST, kind=kind)[0][0] or 0 for kind in Kind}
 
 
 def reindex(session: Session, scope: Scope, keys: Collection[Key]) -> None:
@@ -185,17 +220,16 @@ def _topic_rows(session: Session, scope: Scope, start: datetime, end: datetime) 
     return session.scalars(query.order_by(col(TopicRow.time), col(TopicRow.id))).all()
 
 
-def _steps(session: Session, scope: Scope, condition: ColumnElement[bool]) -> list[Step]:
-    query = select(*_STEP_COLUMNS).where(col(StepRow.group_id) == scope.id, condition, ~col(StepRow.superseded))
+def _steps(session: Session, scope: Scope, query: Select[Any], **values: Any) -> list[Step]:
     # Unpacking a row is several times as quick as reading its attributes, and a list can have thousands of steps.
-    rows = sorted(session.execute(query).all(), key=itemgetter(0))
+    rows = sorted(fetch(session, scope, query, **values), key=itemgetter(0))
     return [
         Step(
-            key=Key(Kind(kind), number),
-            action=Action(action),
+            key=key_of(kind, number),
+            action=_action(action),
             time=scope.local(moment),
             evidence=tuple(evidence),
-            origin=Origin(origin),
+            origin=_origin(origin),
             by=by,
             text=text,
             owner=owner,
@@ -222,10 +256,7 @@ def _without_hidden(session: Session, scope: Scope, found: list[Step]) -> list[S
 def _hidden(session: Session, scope: Scope, seqs: Iterable[int]) -> set[int]:
     """Those of these messages that are hidden. A group has few, so they are read from their own small index."""
     cited = set(seqs)
-    if not cited:
-        return set()
-    query = select(col(MessageRow.seq)).where(col(MessageRow.group_id) == scope.id, col(MessageRow.hidden).is_not(None))
-    return cited.intersection(session.scalars(query))
+    return cited.intersection(seq for (seq,) in fetch(session, scope, _HIDDEN)) if cited else set()
 
 
 def _step_row(scope: Scope, step: Step) -> dict[str, Any]:

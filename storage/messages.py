@@ -2,72 +2,86 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, false, func, select, tuple_, update
+from sqlalchemy import ColumnElement, Select, bindparam, false, func, select, tuple_, update
 from sqlmodel import col
 
 from rules.messages import Message, Quote, in_order
 from storage.database import Session, chunks
+from storage.prepared import END, GROUP, LIMIT, START, fetch, listed
 from storage.scope import Scope
 from storage.tables.messages import MessageLinkRow, MessageRow, Reader, Role
 
 _SEQ, _TIME = col(MessageRow.seq), col(MessageRow.time)
-_COLUMNS = [
-    getattr(MessageRow, name)
-    for name in ("seq", "external_id", "time", "author", "sender", "text", "reply_to", "mentions", "quote")
+_FIELDS = ("seq", "external_id", "time", "author", "sender", "text", "reply_to", "mentions", "quote")
+_COLUMNS = [getattr(MessageRow, name) for name in _FIELDS]
+_REPLY_TO = itemgetter(_FIELDS.index("reply_to"))
+_ALL = 2**31 - 1
+
+_MINE = col(MessageRow.group_id) == GROUP
+_SHOWN = col(MessageRow.hidden).is_(None)
+_TALK = select(*_COLUMNS).where(_MINE, _SHOWN, col(MessageRow.role) == Role.TALK)
+_BETWEEN = _TALK.where(_TIME.between(START, END))
+_FIRST = _BETWEEN.order_by(_TIME, _SEQ).limit(LIMIT)
+_FIRST_READ_BY = _FIRST.where(col(MessageRow.reader) == bindparam("reader"))
+_LATEST = _TALK.where(_TIME <= END).order_by(_TIME.desc(), _SEQ.desc()).limit(LIMIT)
+_BEFORE = _LATEST.where((_TIME < END) | (bindparam("seq") > _SEQ))
+_AFTER = _TALK.where(_TIME >= START, (_TIME > START) | (bindparam("seq") < _SEQ)).order_by(_TIME, _SEQ).limit(LIMIT)
+# Given the bare group column, SQLite prefers walking the group's whole index to the key.
+_NAMED = (col(MessageRow.group_id).concat("") == GROUP) & _SEQ.in_(listed("seqs"))
+_BY_SEQ = select(*_COLUMNS).where(_NAMED, _SHOWN)
+_REFUSED = select(_SEQ).where(_MINE, col(MessageRow.reader) == Reader.REFUSED)
+_READERS = _BETWEEN.with_only_columns(col(MessageRow.reader), func.count()).group_by(col(MessageRow.reader))
+_PARTIAL = select(col(MessageRow.partial)).where(_MINE, _SHOWN, _TIME <= END).order_by(_TIME.desc()).limit(LIMIT)
+_PARENTS = [
+    select(col(table.external_id), col(table.seq)).where(
+        col(table.group_id) == GROUP, col(table.external_id).in_(listed("ids"))
+    )
+    for table in (MessageLinkRow, MessageRow)
 ]
 
 
 def between(session: Session, scope: Scope, start: datetime, end: datetime, limit: int | None = None) -> list[Message]:
     """The talk from `start` to `end`, both included."""
-    return _load(session, scope, _talk(scope).where(_within(scope, start, end)).order_by(_TIME, _SEQ).limit(limit))
+    return _load(session, scope, _FIRST, start=start, end=end, limit=_ALL if limit is None else limit)
 
 
 def latest(session: Session, scope: Scope, until: datetime, limit: int) -> list[Message]:
     """The last talk up to a time, in time order."""
-    query = _talk(scope).where(scope.instant(until) >= _TIME)
-    return _load(session, scope, query.order_by(_TIME.desc(), _SEQ.desc()).limit(limit))
+    return _load(session, scope, _LATEST, end=until, limit=limit)
 
 
 def before(session: Session, scope: Scope, message: Message, limit: int) -> list[Message]:
-    time = scope.instant(message.time)
-    query = _talk(scope).where(time >= _TIME, (time > _TIME) | (message.seq > _SEQ))
-    return _load(session, scope, query.order_by(_TIME.desc(), _SEQ.desc()).limit(limit))
+    return _load(session, scope, _BEFORE, end=message.time, seq=message.seq, limit=limit)
 
 
 def after(session: Session, scope: Scope, message: Message, limit: int) -> list[Message]:
-    time = scope.instant(message.time)
-    query = _talk(scope).where(time <= _TIME, (time < _TIME) | (message.seq < _SEQ))
-    return _load(session, scope, query.order_by(_TIME, _SEQ).limit(limit))
+    return _load(session, scope, _AFTER, start=message.time, seq=message.seq, limit=limit)
 
 
 def by_seq(session: Session, scope: Scope, seqs: Collection[int]) -> dict[int, Message]:
     """Those of these messages that are the group's, requests to the bot included."""
-    query = select(*_COLUMNS).where(_owned(scope), col(MessageRow.hidden).is_(None))
-    found = (_load(session, scope, query.where(_SEQ.in_(chunk))) for chunk in chunks(list(seqs)))
+    found = (_load(session, scope, _BY_SEQ, seqs=chunk) for chunk in chunks(list(seqs)))
     return {message.seq: message for part in found for message in part}
 
 
 def read_by(
-    session: Session, scope: Scope, reader: Reader, start: datetime, end: datetime, limit: int | None = None
+    session: Session, scope: Scope, reader: Reader, start: datetime, end: datetime, limit: int = _ALL
 ) -> list[Message]:
     """The earliest talk of a period that this reader was the last to read."""
-    query = _talk(scope).where(col(MessageRow.reader) == reader, _within(scope, start, end))
-    return _load(session, scope, query.order_by(_TIME, _SEQ).limit(limit))
+    return _load(session, scope, _FIRST_READ_BY, reader=reader, start=start, end=end, limit=limit)
 
 
 def refused(session: Session, scope: Scope) -> set[int]:
     """The messages that no prompt may hold."""
-    mine = col(MessageRow.group_id) == scope.id
-    return set(session.scalars(select(_SEQ).where(mine, col(MessageRow.reader) == Reader.REFUSED)))
+    return {seq for (seq,) in fetch(session, scope, _REFUSED)}
 
 
 def readers(session: Session, scope: Scope, start: datetime, end: datetime) -> dict[Reader, int]:
     """How many of a period's messages each reader has read."""
-    reader = col(MessageRow.reader)
-    query = _talk(scope).with_only_columns(reader, func.count()).where(_within(scope, start, end)).group_by(reader)
-    return {Reader(name): count for name, count in session.execute(query)}
+    return {Reader(name): count for name, count in fetch(session, scope, _READERS, start=start, end=end)}
 
 
 def mark_read(session: Session, scope: Scope, seqs: Sequence[int], reader: Reader) -> None:
@@ -88,8 +102,7 @@ def mark_covered(session: Session, scope: Scope, seqs: Sequence[int]) -> None:
 
 def partial_view(session: Session, scope: Scope, until: datetime, sample: int = 5) -> bool:
     """Whether the last messages all came from sources that see only what is said to the bot."""
-    query = select(col(MessageRow.partial)).where(_visible(scope), scope.instant(until) >= _TIME)
-    flags = session.scalars(query.order_by(_TIME.desc()).limit(sample)).all()
+    flags = [partial for (partial,) in fetch(session, scope, _PARTIAL, end=until, limit=sample)]
     return bool(flags) and all(flags)
 
 
@@ -110,32 +123,19 @@ def everything(session: Session, scope: Scope, page: int = 2000) -> Iterator[Mes
         rows = session.scalars(query.where(last.time <= _TIME, tuple_(_TIME, _SEQ) > (last.time, last.seq))).all()
 
 
-def _owned(scope: Scope) -> ColumnElement[bool]:
-    """For rows named by seq. Given the bare column, SQLite prefers walking the group's whole index to the key."""
-    return col(MessageRow.group_id).concat("") == scope.id
-
-
 def _visible(scope: Scope) -> ColumnElement[bool]:
-    return (col(MessageRow.group_id) == scope.id) & col(MessageRow.hidden).is_(None)
-
-
-def _talk(scope: Scope) -> Select[Any]:
-    return select(*_COLUMNS).where(_visible(scope), col(MessageRow.role) == Role.TALK)
-
-
-def _within(scope: Scope, start: datetime, end: datetime) -> ColumnElement[bool]:
-    return _TIME.between(scope.instant(start), scope.instant(end))
+    return (col(MessageRow.group_id) == scope.id) & _SHOWN
 
 
 def _set(session: Session, scope: Scope, seqs: Sequence[int], **columns: Any) -> None:
     for chunk in chunks(seqs):
-        statement = update(MessageRow).where(_owned(scope), _SEQ.in_(chunk))
-        session.connection().execute(statement.values(columns))
+        statement = update(MessageRow).where(_NAMED).values(columns)
+        session.connection().execute(statement, {"group": scope.id, "seqs": chunk})
 
 
-def _load(session: Session, scope: Scope, query: Select[Any]) -> list[Message]:
-    rows: Sequence[Any] = session.execute(query).all()
-    parents = _parents(session, scope, {row.reply_to for row in rows if row.reply_to})
+def _load(session: Session, scope: Scope, query: Select[Any], **values: Any) -> list[Message]:
+    rows = fetch(session, scope, query, **values)
+    parents = _parents(session, scope, set(filter(None, map(_REPLY_TO, rows))))
     messages = [
         Message(
             seq=seq,
@@ -166,9 +166,5 @@ def quote_of(scope: Scope, stored: dict[str, Any] | None) -> Quote | None:
 
 
 def _parents(session: Session, scope: Scope, ids: set[str]) -> dict[str, int]:
-    found: dict[str, int] = {}
-    for chunk in chunks(list(ids)):
-        for table in (MessageLinkRow, MessageRow):
-            named = (col(table.group_id) == scope.id) & col(table.external_id).in_(chunk)
-            found.update(session.execute(select(col(table.external_id), col(table.seq)).where(named)).all())
-    return found
+    found = (fetch(session, scope, query, ids=chunk) for chunk in chunks(list(ids)) for query in _PARENTS)
+    return {external_id: seq for rows in found for external_id, seq in rows}

@@ -13,7 +13,7 @@ from bot.minutes import view, wording
 from bot.minutes.compose import compose
 from bot.minutes.reader import HORIZON, catch_up
 from bot.runs import Run
-from rules.ledger import Action, Item, Kind, Status
+from rules.ledger import IDLE_AFTER, IDLE_PAST_DUE, Action, Item, Kind, Status
 from rules.members import Roster
 from rules.query.matching import Matcher
 from rules.query.todos import Wanted, wanted
@@ -33,9 +33,7 @@ def todos(run: Run, request: Request, roster: Roster) -> Reply:
     want = wanted(request.text, request.asker, roster, now, group.config.glossary)
     catch_up(run, now, hurry=_hurry(run))
     with run.app.db.read() as session:
-        since = datetime.combine(want.days[0], time.min) if want.days and want.status is not Status.OPEN else None
-        keys = retrieval.item_keys(session, group, Kind.TODO, want.status, now, owners=want.owners, since=since)
-        found = [item for item in ledger.items(session, group, keys, now).values() if want.admits(item, now)]
+        found, unloaded = _admitted(session, run, want, now)
         on_subject = _on_subject(session, run, want, found)
         by_model, notes = _notes(session, run, now)
     subject = ""
@@ -47,9 +45,10 @@ def todos(run: Run, request: Request, roster: Roster) -> Reply:
         return Reply(post, "todos", "not_found" if subject else "ok", _mode(by_model))
     found.sort(key=lambda item: _order(item, now))
     lines = [_line(item, roster, now) for item in found[:MAX_LINES]]
-    if len(found) > MAX_LINES:
-        lines.append(Line(f"· 另有{len(found) - MAX_LINES}项未列出，可以按人、部门或期限再问"))
-    return Reply(Post(None, [Section(f"{name}（{len(found)}项）", [*lines, *notes])]), "todos", "ok", _mode(by_model))
+    count = len(found) + unloaded
+    if count > MAX_LINES:
+        lines.append(Line(f"· 另有{count - MAX_LINES}项未列出，可以按人、部门或期限再问"))
+    return Reply(Post(None, [Section(f"{name}（{count}项）", [*lines, *notes])]), "todos", "ok", _mode(by_model))
 
 
 def troubles(run: Run, request: Request, roster: Roster) -> Reply:
@@ -57,7 +56,8 @@ def troubles(run: Run, request: Request, roster: Roster) -> Reply:
     group, now = run.group, request.now
     catch_up(run, now, hurry=_hurry(run))
     with run.app.db.read() as session:
-        items = [item for item in ledger.current(session, group, now, now).values() if item.status is Status.OPEN]
+        keys = ledger.current_keys(session, group, now - IDLE_AFTER, due=(now - IDLE_PAST_DUE, now))
+        items = [item for item in ledger.items(session, group, keys, now).values() if item.status is Status.OPEN]
         by_model, notes = _notes(session, run, now)
     disputed = [Line(f"· {item.text}", item.evidence, item=item.key) for item in items if item.kind is Kind.CONFLICT]
     late = sorted(
@@ -105,6 +105,21 @@ def _notes(session: Session, run: Run, now: datetime) -> tuple[bool, list[Line]]
     )
     notes = [answer_wording.PARTIAL] if messages.partial_view(session, run.group, now) else []
     return by_model, [Line(note) for note in (notes if by_model else [*notes, answer_wording.BY_RULES])]
+
+
+def _admitted(session: Session, run: Run, want: Wanted, now: datetime) -> tuple[list[Item], int]:
+    """The todos that a list is about, and how many more it has that come too late to be shown."""
+    unloaded = 0
+    if want == Wanted(owners=want.owners, whose=want.whose):
+        keys, unloaded = retrieval.first_todo_keys(session, run.group, now, want.owners, MAX_LINES)
+    else:
+        since, due_by = None, now if want.overdue else None
+        if want.days and want.status is not Status.OPEN:
+            since = datetime.combine(want.days[0], time.min)
+        elif want.days and not want.given:
+            due_by = datetime.combine(want.days[1], time.max)
+        keys = retrieval.todo_keys(session, run.group, want.status, now, owners=want.owners, since=since, due_by=due_by)
+    return [item for item in ledger.items(session, run.group, keys, now).values() if want.admits(item, now)], unloaded
 
 
 def _on_subject(session: Session, run: Run, want: Wanted, items: Sequence[Item]) -> list[Item]:
