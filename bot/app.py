@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from bot.model import ModelClient, ModelSettings
 from bot.settings import Settings
 from prompts import templates
-from storage.database import Database
+from storage.database import Database, Session, after_commit
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
@@ -48,6 +48,10 @@ class App:
 
     def template(self, name: str) -> templates.Template:
         return templates.load(name, self.settings.prompt_folder)
+
+    def ring(self, session: Session, lane: str) -> None:
+        """Set the lane's bell once this transaction has committed."""
+        after_commit(session, self.bells[lane].set)
 
     def once(self, make: Callable[["App"], T]) -> T:
         """`make(app)`, made on first use and then kept: a subject's settings, a client with its token."""

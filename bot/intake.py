@@ -1,11 +1,10 @@
 """The one way in for messages, from a channel, the API or a file."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
-from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from bot import groups
@@ -19,8 +18,8 @@ from rules.mention import without_mention
 from rules.messages import Incoming
 from rules.own import is_own_post
 from storage import arrivals, hiding, jobs
-from storage.arrivals import Entry, Source, Stored
-from storage.database import Session
+from storage.arrivals import Entry, Lot, Source, Stored
+from storage.database import LockedError, Session, be_impatient
 from storage.members import NO_PLATFORM
 from storage.tables.messages import Hidden, Role
 
@@ -32,6 +31,7 @@ ANSWER_JOB = "answer"
 PRIVATE_JOB = "private"
 BATCH = 1000
 _FORWARDED = "[聊天记录]"
+_Results = list[Stored | None]
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,13 @@ class _Call:
     make: Callable[[Group], Sequence[Arrival]]
 
 
+@dataclass(frozen=True)
+class _Batch:
+    group: Group
+    source: Source
+    arrivals: Sequence[Arrival]
+
+
 @dataclass
 class Tally:
     new: int = 0
@@ -69,29 +76,43 @@ def receive_made(
     app: App, group_id: str, source: Source, make: Callable[[Group], Sequence[Arrival]]
 ) -> list[Stored | None]:
     """As `receive`, for arrivals that depend on the group. Calls that come together share one commit."""
+    call = _Call(group_id, source, make)
+    if app.db.postgres and (results := app.once(_passing).do(call)) is not None:
+        return results
     # SQLite has one writer anyway. On PostgreSQL a group that is locked must not hold up the others.
-    line = group_id if app.db.postgres else None
-    return app.once(_batcher).do(_Call(group_id, source, make), line)
+    return app.once(_waiting).do(call, group_id if app.db.postgres else None)
 
 
-def _batcher(app: App) -> Batcher[_Call, list[Stored | None]]:
-    return Batcher(partial(_receive_together, app))
+def _passing(app: App) -> Batcher[_Call, _Results | None]:
+    """For all groups together. A call that would have to wait for a lock is passed over, and its result is None."""
+
+    def receive_free(calls: Sequence[_Call]) -> list[_Results | None]:
+        try:
+            with app.db.write() as session:
+                be_impatient(session)
+                locked = groups.lock_free(app, session, {call.group_id for call in calls})
+                results = iter(_receive_calls(app, session, locked, [c for c in calls if c.group_id in locked]))
+        except LockedError:
+            return [None] * len(calls)
+        return [next(results) if call.group_id in locked else None for call in calls]
+
+    return Batcher(receive_free)
 
 
-def _receive_together(app: App, calls: Sequence[_Call]) -> list[list[Stored | None]]:
-    places: dict[tuple[str, Source], list[int]] = defaultdict(list)
-    for place, call in enumerate(calls):
-        places[call.group_id, call.source].append(place)
-    results: dict[int, list[Stored | None]] = {}
-    everything: list[Arrival] = []
-    with app.db.write() as session:
-        for (group_id, source), theirs in places.items():
-            group = groups.ensure(app, session, group_id)
-            batches = [calls[place].make(group) for place in theirs]
-            results.update(zip(theirs, _receive_batches(app, session, group, source, batches), strict=True))
-            everything.extend(chain(*batches))
-    wake_answers(app, everything)
-    return [results[place] for place in range(len(calls))]
+def _waiting(app: App) -> Batcher[_Call, _Results]:
+    def receive_all(calls: Sequence[_Call]) -> list[_Results]:
+        with app.db.write() as session:
+            ids = {call.group_id for call in calls}
+            locked = groups.lock_free(app, session, ids)
+            locked |= {group_id: groups.ensure(app, session, group_id) for group_id in ids - locked.keys()}
+            return _receive_calls(app, session, locked, calls)
+
+    return Batcher(receive_all)
+
+
+def _receive_calls(app: App, session: Session, locked: dict[str, Group], calls: Sequence[_Call]) -> list[_Results]:
+    batches = [_Batch(locked[call.group_id], call.source, call.make(locked[call.group_id])) for call in calls]
+    return _receive_batches(app, session, batches)
 
 
 def receive_private(app: App, request: PrivateRequest) -> None:
@@ -100,46 +121,48 @@ def receive_private(app: App, request: PrivateRequest) -> None:
     queue = f"{PRIVATE_JOB}:{request.platform}:{request.sender_id}"
     with app.db.write() as session:
         jobs.add(session, jobs.NewJob(f"{queue}:{request.id}", PRIVATE_JOB, ANSWERS, payload, queue=queue), app.clock())
-    app.bells[ANSWERS].set()
-
-
-def wake_answers(app: App, batch: Sequence[Arrival]) -> None:
-    if any(arrival.reply is not None for arrival in batch):
-        app.bells[ANSWERS].set()
+        app.ring(session, ANSWERS)
 
 
 def receive_in(
     app: App, session: Session, group: Group, source: Source, batch: Sequence[Arrival]
 ) -> list[Stored | None]:
     """As `receive`, in a transaction that has locked the group with `groups.ensure`."""
-    return _receive_batches(app, session, group, source, [batch])[0]
+    return _receive_batches(app, session, [_Batch(group, source, batch)])[0]
 
 
-def _receive_batches(
-    app: App, session: Session, group: Group, source: Source, batches: Sequence[Sequence[Arrival]]
-) -> list[list[Stored | None]]:
+def _receive_batches(app: App, session: Session, batches: Sequence[_Batch]) -> list[_Results]:
     """Store the batches at once, with the results that they would have had one after another."""
-    parts = [_entries(app, group, batch) for batch in batches]
-    stored = _store(app, session, group, source, list(chain(*parts)))
-    answers = []
+    parts = [_entries(app, batch) for batch in batches]
+    lots: dict[tuple[str, Source], Lot] = {}
     for batch, entries in zip(batches, parts, strict=True):
-        results = [stored.get(entry.id) if entry.message.recalls is None else None for entry in entries]
-        for arrival, entry, result in zip(batch, entries, results, strict=True):
-            if result and entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
-                jobs.add(session, _answer_job(group, source, arrival, result.seq), app.clock())
-        if group.paused:
-            _omit_talk(session, group, entries, stored)
-        pairs = zip(entries, results, strict=True)
-        stored |= {entry.id: Stored(result.seq, new=False) for entry, result in pairs if result}
-        answers.append(results)
-    return answers
+        lots.setdefault((batch.group.id, batch.source), Lot(batch.group, batch.source, [])).entries.extend(entries)
+    stored = dict(zip(lots, _store(app, session, list(lots.values())), strict=True))
+    return [
+        _follow_up(app, session, batch, entries, stored[batch.group.id, batch.source])
+        for batch, entries in zip(batches, parts, strict=True)
+    ]
 
 
-def _entries(app: App, group: Group, batch: Sequence[Arrival]) -> list[Entry]:
-    names = _Names(group)
+def _follow_up(app: App, session: Session, batch: _Batch, entries: list[Entry], stored: dict[str, Stored]) -> _Results:
+    """Do what the batch's messages call for. Later batches then find them in `stored` as known ones."""
+    results = [stored.get(entry.id) if entry.message.recalls is None else None for entry in entries]
+    for arrival, entry, result in zip(batch.arrivals, entries, results, strict=True):
+        if result and entry.role is Role.REQUEST and arrival.reply is not None and result.first_from_source:
+            jobs.add(session, _answer_job(batch.group, batch.source, arrival, result.seq), app.clock())
+            app.ring(session, ANSWERS)
+    if batch.group.paused:
+        _omit_talk(session, batch.group, entries, stored)
+    pairs = zip(entries, results, strict=True)
+    stored |= {entry.id: Stored(result.seq, new=False) for entry, result in pairs if result}
+    return results
+
+
+def _entries(app: App, batch: _Batch) -> list[Entry]:
+    names = _Names(batch.group)
     return [
         Entry(names.of(arrival.message), arrival.message, _role(app, arrival.message, request=arrival.request))
-        for arrival in batch
+        for arrival in batch.arrivals
     ]
 
 
@@ -169,7 +192,7 @@ def import_messages(
         with app.db.write() as session:
             paused = groups.ensure(app, session, group.id).paused
             entries = _tell_reused_ids_apart(session, group, source, entries, reused)
-            stored = _store(app, session, group, source, entries)
+            (stored,) = _store(app, session, [Lot(group, source, entries)])
             if backfill and paused:
                 _omit_talk(session, group, entries, stored)
         new = sum(result.new for result in stored.values())
@@ -218,12 +241,15 @@ def _omit_talk(session: Session, group: Group, entries: Sequence[Entry], stored:
             hiding.hide(session, group, result.seq, Hidden.OMITTED)
 
 
-def _store(app: App, session: Session, group: Group, source: Source, entries: Sequence[Entry]) -> dict[str, Stored]:
+def _store(app: App, session: Session, lots: Sequence[Lot]) -> list[dict[str, Stored]]:
     """Lines without ids count as a source of their own, so that they are matched with the same words that have one."""
-    numbered = [entry for entry in entries if entry.message.id is not None or entry.message.recalls is not None]
-    bare = [entry for entry in entries if entry.message.id is None and entry.message.recalls is None]
-    stored = arrivals.store(session, group, source, numbered, app.clock())
-    return stored | arrivals.store(session, group, replace(source, name=UNNUMBERED), bare, app.clock())
+    halves = []
+    for lot in lots:
+        numbered = [entry for entry in lot.entries if entry.message.id is not None or entry.message.recalls is not None]
+        bare = [entry for entry in lot.entries if entry.message.id is None and entry.message.recalls is None]
+        halves += [Lot(lot.scope, lot.source, numbered), Lot(lot.scope, replace(lot.source, name=UNNUMBERED), bare)]
+    stored = arrivals.store(session, halves, app.clock())
+    return [first | second for first, second in zip(stored[::2], stored[1::2], strict=True)]
 
 
 def _tell_reused_ids_apart(

@@ -1,30 +1,31 @@
 """Storing messages once, however often and by however many sources they arrive."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Text, bindparam, case, insert, select, union_all, update
 from sqlmodel import col
 
 from rules.messages import Incoming, Quote
-from storage import hiding, search
+from storage import hiding, search, senders
 from storage.database import Session
 from storage.members import People
 from storage.scope import Scope
-from storage.senders import Sender, familiar
+from storage.senders import Claim, Sender
 from storage.tables.groups import MemberRow
 from storage.tables.messages import Hidden, MessageLinkRow, MessageRow, Reader, Role
 
 TWIN_WINDOW = timedelta(seconds=90)
 """How far two sources may disagree on a message's time: a paste has no seconds, and a bot callback no time."""
-FEW = 8
-"""Up to so many senders are looked up one by one more cheaply than a roster is loaded."""
+FEW = 50
+"""Up to so many messages of a group are looked up one by one more cheaply than its roster is loaded."""
 
-# Every message takes these statements, and building one costs more than running it.
+# Building these statements costs more than running them.
 _GROUP, _SOURCE = bindparam("group", type_=Text()), bindparam("source", type_=Text())
 _IDS = bindparam("ids", type_=Text(), expanding=True)
 _SAID_AT = case((col(MessageRow.author) != 0, col(MessageRow.time)))
@@ -47,7 +48,7 @@ _ALIKE = select(col(MessageRow.seq), col(MessageRow.author), col(MessageRow.dige
     col(MessageRow.source) != _SOURCE,
     ~_CLAIMED.exists(),
 )
-_INSERT = insert(MessageRow).returning(col(MessageRow.external_id), col(MessageRow.seq))
+_INSERT = insert(MessageRow).returning(col(MessageRow.group_id), col(MessageRow.external_id), col(MessageRow.seq))
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Lot:
+    """Up to a few thousand entries that one source brought for one group."""
+
+    scope: Scope
+    source: Source
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
 class Stored:
     seq: int
     new: bool
@@ -84,18 +94,58 @@ def digest(text: str) -> str:
     return blake2b("".join(text.split()).encode(), digest_size=8).hexdigest()
 
 
-def store(session: Session, scope: Scope, source: Source, entries: Sequence[Entry], now: datetime) -> dict[str, Stored]:
-    """Store up to a few thousand entries and carry out the recalls among them. The caller holds the group's lock."""
+def store(session: Session, lots: Sequence[Lot], now: datetime) -> list[dict[str, Stored]]:
+    """Store the lots as if in turn, and carry out the recalls in them. The caller holds their groups' locks."""
+    firsts = {lot.scope.id: lot for lot in reversed(lots) if lot.entries}
+    usual = _store_usual(session, [lot for lot in firsts.values() if _is_simple(lot.entries)], now)
+    return [
+        (firsts.get(lot.scope.id) is lot and usual.get(lot.scope.id)) or _store_lot(session, lot, now) for lot in lots
+    ]
+
+
+def _is_simple(entries: Sequence[Entry]) -> bool:
+    if len(entries) > FEW or len({entry.id for entry in entries}) < len(entries):
+        return False
+    return not any(entry.message.mentions or entry.message.recalls is not None for entry in entries)
+
+
+def _store_usual(session: Session, lots: Sequence[Lot], now: datetime) -> dict[str, dict[str, Stored]]:
+    """Of lots of different groups, store those that hold only new messages from regular senders, all at once."""
+    if not lots:
+        return {}
+    claims = [[_claim(lot, entry) for entry in lot.entries] for lot in lots]
+    times = [lot.scope.instant(entry.message.time) for lot in lots for entry in lot.entries]
+    authors = senders.of_new(session, list(chain(*claims)), min(times) - TWIN_WINDOW, max(times) + TWIN_WINDOW)
+    rows = [
+        (lot.scope, [_row(lot, entry, now, authors[claim]) for entry, claim in zip(lot.entries, theirs, strict=True)])
+        for lot, theirs in zip(lots, claims, strict=True)
+        if all(claim in authors for claim in theirs)
+    ]
+    return _insert(session, rows)
+
+
+def _claim(lot: Lot, entry: Entry) -> Claim:
+    said, source = entry.message, lot.source
+    return Claim(
+        lot.scope.id, source.name, entry.id, digest(said.text), source.platform, said.sender, said.sender_id or None
+    )
+
+
+def _store_lot(session: Session, lot: Lot, now: datetime) -> dict[str, Stored]:
+    scope, source, entries = lot.scope, lot.source, lot.entries
     said: dict[str, Entry] = {}
     for entry in entries:
         if entry.message.recalls is None:
             said.setdefault(entry.id, entry)
     results = {key: Stored(seq, new=False) for key, (seq, _) in known(session, scope, source, list(said)).items()}
     if fresh := [entry for entry in said.values() if entry.id not in results]:
-        people = _people(session, scope, source, [entry.message for entry in fresh])
-        rows = [_row(scope, source, entry, now) | who for entry, who in zip(fresh, people, strict=True)]
+        people, rows = People(session, scope, source.platform), []
+        for entry in fresh:
+            author = people.identify(entry.message.sender, entry.message.sender_id)
+            mentioned = [row.id for other in entry.message.mentions if (row := people.find(other))]
+            rows.append(_row(lot, entry, now, author, mentioned))
         results |= _link_twins(session, scope, source, rows)
-        results |= _insert(session, scope, [row for row in rows if row["external_id"] not in results])
+        results |= _insert(session, [(scope, [row for row in rows if row["external_id"] not in results])])[scope.id]
     for entry in entries:
         if entry.message.recalls is not None:
             _recall(session, scope, source, entry.message.recalls, entry.message.time, now)
@@ -117,32 +167,20 @@ def stored_at(session: Session, scope: Scope, seq: int) -> datetime | None:
     return scope.local(moment) if moment else None
 
 
-def _people(session: Session, scope: Scope, source: Source, said: Sequence[Incoming]) -> Iterator[dict[str, Any]]:
-    """Each message's columns that name members. The whole roster is loaded only once it is needed."""
-    people = None if len(said) <= FEW else People(session, scope, source.platform)
-    for message in said:
-        name, sender_id = message.sender, message.sender_id
-        plain = people is None and not message.mentions
-        author: Sender | MemberRow | None = (
-            familiar(session, scope, source.platform, name, sender_id) if plain else None
-        )
-        mentioned = []
-        if author is None:
-            people = people or People(session, scope, source.platform)
-            author = people.identify(name, sender_id)
-            mentioned = [row.id for other in message.mentions if (row := people.find(other))]
-        yield {"author": author.id, "sender": author.name if name == sender_id else name, "mentions": mentioned or None}
-
-
-def _row(scope: Scope, source: Source, entry: Entry, now: datetime) -> dict[str, Any]:
-    message = entry.message
+def _row(
+    lot: Lot, entry: Entry, now: datetime, author: Sender | MemberRow, mentioned: list[int] | None = None
+) -> dict[str, Any]:
+    scope, source, message = lot.scope, lot.source, entry.message
     return {
         "group_id": scope.id,
         "source": source.name,
         "external_id": entry.id,
         "time": scope.instant(message.time),
         "stored_at": now,
+        "author": author.id,
+        "sender": author.name if message.sender == message.sender_id else message.sender,
         "sender_id": message.sender_id,
+        "mentions": mentioned or None,
         "text": message.text,
         "digest": digest(message.text),
         "reply_to": message.reply_to,
@@ -191,17 +229,20 @@ def _link(session: Session, scope: Scope, source: Source, seqs: dict[str, int]) 
         session.connection().execute(update(MessageRow).where(seen).values(partial=False))
 
 
-def _insert(session: Session, scope: Scope, rows: list[dict[str, Any]]) -> dict[str, Stored]:
-    if not rows:
-        return {}
-    seqs = dict(session.connection().execute(_INSERT, rows).all())
-    searchable = [
-        (seqs[row["external_id"]], search.message_text(row["text"], row["quote"]))
-        for row in rows
-        if row["role"] == Role.TALK
-    ]
-    search.MESSAGES.add(session, scope, searchable)
-    return {key: Stored(seq, new=True, first_from_source=True) for key, seq in seqs.items()}
+def _insert(session: Session, rows: list[tuple[Scope, list[dict[str, Any]]]]) -> dict[str, dict[str, Stored]]:
+    """The results are by group id."""
+    stored: dict[str, dict[str, Stored]] = {scope.id: {} for scope, _ in rows}
+    every = [row for _, theirs in rows for row in theirs]
+    for group_id, key, seq in session.connection().execute(_INSERT, every).all() if every else ():
+        stored[group_id][key] = Stored(seq, new=True, first_from_source=True)
+    for scope, theirs in rows:
+        searchable = [
+            (stored[scope.id][row["external_id"]].seq, search.message_text(row["text"], row["quote"]))
+            for row in theirs
+            if row["role"] == Role.TALK
+        ]
+        search.MESSAGES.add(session, scope, searchable)
+    return stored
 
 
 def _recall(session: Session, scope: Scope, source: Source, external_id: str, time: datetime, now: datetime) -> None:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ T = TypeVar("T")
 IN_MEMORY = "sqlite://"
 LOCK_WAIT_SECONDS = 10
 _SQLITE_LOCKED, _POSTGRES_LOCKED = "database is locked", "55P03"
+_AFTER_COMMIT = "after_commit"
 _ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # they are chat text, and errors are logged
     "json_serializer": partial(json.dumps, ensure_ascii=False),
@@ -72,6 +73,8 @@ class Database:
         with self._turn(), self._session(writing=True) as session:
             yield session
             session.commit()
+        for act in session.info.get(_AFTER_COMMIT, ()):
+            act()
 
     @contextmanager
     def _session(self, *, writing: bool) -> Iterator[Session]:
@@ -176,6 +179,15 @@ def _create_privately(path: Path) -> None:
 
 def is_postgres(session: Session) -> bool:
     return session.get_bind().dialect.name == "postgresql"
+
+
+def after_commit(session: Session, act: Callable[[], None]) -> None:
+    session.info.setdefault(_AFTER_COMMIT, set()).add(act)
+
+
+def be_impatient(session: Session) -> None:
+    """On PostgreSQL, a lock that is not to be had in a moment now ends this transaction with LockedError."""
+    session.connection().exec_driver_sql("SET LOCAL lock_timeout = '200ms'")
 
 
 def upsert(session: Session, table: Any) -> postgresql.Insert | sqlite.Insert:

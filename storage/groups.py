@@ -12,11 +12,22 @@ from storage.tables.groups import GroupLinkRow, GroupRow
 
 _ONE = select(GroupRow).where(col(GroupRow.id) == bindparam("id")).execution_options(populate_existing=True)
 _LOCKED = _ONE.with_for_update(key_share=True)
+_FREE = (
+    select(GroupRow)
+    .where(col(GroupRow.id).in_(bindparam("ids", expanding=True)))
+    .with_for_update(key_share=True, skip_locked=True)
+    .execution_options(populate_existing=True)
+)
 
 
 def get(session: Session, group_id: str, *, lock: bool = False) -> GroupRow | None:
     """With `lock`, other writers of the group wait until this transaction ends."""
     return session.scalar(_LOCKED if lock else _ONE, {"id": group_id})
+
+
+def lock_free(session: Session, ids: Sequence[str]) -> Sequence[GroupRow]:
+    """Lock those of the groups that exist and that nobody else has locked."""
+    return session.scalars(_FREE, {"ids": ids}).all()
 
 
 def every(session: Session) -> Sequence[GroupRow]:

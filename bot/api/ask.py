@@ -2,13 +2,12 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException
-from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, ValidationError
+from fastapi import APIRouter, Depends
+from pydantic import BaseModel, Field
 
 from bot import groups
 from bot.answers.pipeline import answer, request_from
-from bot.service.web import CurrentApp, GroupId, body_up_to, require_token
+from bot.service.web import CurrentApp, GroupId, body_up_to, require_token, validating_body
 
 MAX_BODY_BYTES = 200_000
 
@@ -48,13 +47,7 @@ def post_ask(
     app: CurrentApp, group_id: GroupId, body: Annotated[bytes, Depends(body_up_to(MAX_BODY_BYTES))]
 ) -> Answered:
     """What an @-mention by this member would get. Commands are carried out; nothing is posted to the group."""
-    try:
+    with validating_body():
         question = Question.model_validate_json(body)
-    except ValidationError as error:
-        faults = error.errors(include_input=False, include_context=False, include_url=False)
-        raise RequestValidationError([{**fault, "loc": ("body", *fault["loc"])} for fault in faults]) from None
-    with app.db.read() as session:
-        group = groups.find(app, session, group_id)
-    if group is None:
-        raise HTTPException(404, "There is no such group")
+    group = groups.load(app, group_id)
     return Answered(**answer(app, group, request_from(app, group, question.asker, question.text)).json)

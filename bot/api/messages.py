@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field, TypeAdapter
 
 from bot import intake
 from bot.app import App
 from bot.groups import Group
 from bot.importers import MessageIn
-from bot.service.web import CurrentApp, GroupId, body_up_to, require_token
+from bot.service.web import CurrentApp, GroupId, body_up_to, require_token, validating_body
 
 MAX_MESSAGES = 1000
 MAX_BODY_BYTES = 5_000_000
@@ -36,6 +37,7 @@ def _request_schema() -> dict[str, Any]:
 
 @router.post(
     "/groups/{group_id}/messages",
+    response_model=Receipt,
     openapi_extra=_request_schema(),
     responses={
         401: {"description": "Wrong token"},
@@ -45,7 +47,7 @@ def _request_schema() -> dict[str, Any]:
 )
 def post_messages(
     app: CurrentApp, group_id: GroupId, body: Annotated[bytes, Depends(body_up_to(MAX_BODY_BYTES))]
-) -> Receipt:
+) -> JSONResponse:
     """Store one message or a list, all or none, creating the group. One that @-mentions the bot is answered there."""
     received = _parse(body)
 
@@ -54,7 +56,8 @@ def post_messages(
 
     results = [result for result in intake.receive_made(app, group_id, intake.NATIVE, arrivals) if result]
     stored = len({result.seq for result in results if result.new})
-    return Receipt(stored=stored, known=len(results) - stored)
+    # Given the model itself, FastAPI would check it again in another thread.
+    return JSONResponse(Receipt(stored=stored, known=len(results) - stored).model_dump())
 
 
 def _parse(body: bytes) -> list[MessageIn]:
@@ -65,10 +68,8 @@ def _parse(body: bytes) -> list[MessageIn]:
         raise RequestValidationError([fault]) from None
     if isinstance(value, list) and len(value) > MAX_MESSAGES:
         raise HTTPException(413, f"The list has more than {MAX_MESSAGES:,} messages")
-    try:
+    with validating_body():
         return _BATCH.validate_python(value) if isinstance(value, list) else [MessageIn.model_validate(value)]
-    except ValidationError as error:
-        raise RequestValidationError([{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]) from None
 
 
 def _arrival(app: App, group: Group, message: MessageIn) -> intake.Arrival:

@@ -87,6 +87,12 @@ def ensure(app: App, session: Session, group_id: str) -> Group:
     return _group(app, groups.ensure(session, group_id, app.clock()))
 
 
+def lock_free(app: App, session: Session, ids: Collection[str]) -> dict[str, Group]:
+    """By id, those of the groups that exist and can be locked without waiting."""
+    rows = groups.lock_free(session, [group_id for group_id in ids if re.fullmatch(GROUP_ID, group_id)])
+    return {row.id: _group(app, row) for row in rows}
+
+
 def configure(app: App, group_id: str, config: GroupConfig) -> Group:
     """Replace the group's configuration, creating the group if need be."""
     if config.every_destination:

@@ -1,11 +1,14 @@
 """What every route can use: the application, the API's token check, and bodies of a bounded size."""
 
 import hmac
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import ValidationError
 
 from bot.app import App
 from bot.groups.group import GROUP_ID
@@ -46,3 +49,12 @@ def body_up_to(limit: int) -> Callable[[Request], Awaitable[bytes]]:
         return bytes(body)
 
     return read
+
+
+@contextmanager
+def validating_body() -> Iterator[None]:
+    """A body that is read by hand is refused as FastAPI would refuse it."""
+    try:
+        yield
+    except ValidationError as error:
+        raise RequestValidationError([{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]) from None

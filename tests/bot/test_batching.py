@@ -10,9 +10,10 @@ from bot.delivery.destination import Destination
 from bot.errors import UserError
 from bot.transcript import records
 from rules.messages import Incoming
-from storage import jobs
+from rules.tokens import tokens
+from storage import jobs, members, messages, search
 from storage.database import UnavailableError
-from tests.support import ON_BOTH, eventually
+from tests.support import ON_BOTH, eventually, make_group, say
 
 NOON = datetime(2026, 6, 1, 12)
 
@@ -80,8 +81,9 @@ def received_together(app, *calls):
     def hold(gate):
         intake.receive_made(app, "g", intake.NATIVE, lambda _: gate.wait() and [])
 
+    make_group(app, members=[])
     later = [lambda call=call: intake.receive(app, call[0], intake.NATIVE, [call[1]]) for call in calls]
-    return together(app.once(intake._batcher), hold, later)
+    return together(app.once(intake._passing if app.db.postgres else intake._waiting), hold, later)
 
 
 def texts(app, group_id):
@@ -108,3 +110,45 @@ def test_a_refused_call_costs_the_others_of_its_commit_nothing(app):
     assert isinstance(refused.exception(), UserError)
     assert (first.result()[0].new, last.result()[0].new) == (True, True)
     assert (texts(app, "a"), texts(app, "b")) == (["早"], ["晚"])
+
+
+@ON_BOTH
+def test_groups_that_share_a_commit_each_keep_their_own_messages_members_and_index(app):
+    made = [make_group(app, name) for name in "abc"]
+    say(app, "2026-06-01 09:00", "马骁", "先到的", group="c", id="m1")
+    said = {"a": "报价", "b": "合同", "c": "发票", "new": "样品"}
+    calls = [(name, intake.Arrival(Incoming(NOON, "周岚", text, "m1"))) for name, text in said.items()]
+    results = [future.result()[0] for future in received_together(app, *calls)]
+    assert [result.new for result in results] == [True, True, False, True]
+    assert [texts(app, name) for name in said] == [["报价"], ["合同"], ["先到的"], ["样品"]]
+    with app.db.read() as session:
+        for group, result in zip(made[:2], results, strict=False):
+            (message,) = messages.by_seq(session, group, [result.seq]).values()
+            assert members.roster(session, group).get(message.author).name == "周岚"
+            found = {text: search.MESSAGES.holding(session, group, tokens(text), 5) for text in ("报价", "合同")}
+            assert found == {"报价": [], "合同": []} | {said[group.id]: [result.seq]}
+
+
+@ON_BOTH
+def test_the_same_words_by_two_sources_within_one_commit_are_one_message(app):
+    say(app, "2026-06-01 09:00", "周岚", "早")
+    arrival = intake.Arrival(Incoming(NOON, "周岚", "报价发了", "m1"))
+    unnumbered = intake.Arrival(Incoming(NOON, "周岚", "报价发了"))
+    first, second = received_together(app, ("g", arrival), ("g", unnumbered))
+    assert first.result()[0].seq == second.result()[0].seq
+    assert texts(app, "g") == ["早", "报价发了"]
+
+
+@pytest.mark.parametrize("backend", ["postgres"])
+def test_a_locked_message_holds_up_its_recall_and_no_other_group(app):
+    make_group(app, "a"), make_group(app, "b")
+    say(app, "2026-06-01 09:00", "周岚", "发错了", group="a", id="m1")
+    with ThreadPoolExecutor() as pool:
+        with app.db.write() as session:
+            session.connection().exec_driver_sql("SELECT 1 FROM messages FOR UPDATE")
+            recall = pool.submit(say, app, "2026-06-01 09:01", "周岚", "", group="a", recalls="m1")
+            eventually(lambda: app.once(intake._waiting)._lines)
+            assert say(app, "2026-06-01 09:01", "周岚", "早", group="b")
+            assert not recall.done()
+        recall.result()
+    assert (texts(app, "a"), texts(app, "b")) == ([], ["早"])

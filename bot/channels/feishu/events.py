@@ -85,7 +85,6 @@ def _group_message(app: App, heard: Heard) -> None:
             files.remember(app, session, said)
             if chats.is_joined(group) and not heard.fresh(app):
                 outages.note_late(app, session, group, said.time)
-    intake.wake_answers(app, batch)
 
 
 def _arrival(app: App, session: Session, heard: Heard) -> intake.Arrival:

@@ -82,9 +82,7 @@ def _store(app: App, payload: Payload, origin: Origin, person: Person) -> None:
         text = _worded(app, session, group, said, time)
         message = Incoming(time, person.name or person.id, text, payload.msgid, person.id, quote=payload.quoted)
         extras = {"attachment": payload.attachment} if payload.attachment else {}
-        batch = [intake.Arrival(message, request=True, reply=reply, extras=extras)]
-        intake.receive_in(app, session, group, BOT, batch)
-    intake.wake_answers(app, batch)
+        intake.receive_in(app, session, group, BOT, [intake.Arrival(message, request=True, reply=reply, extras=extras)])
 
 
 def _worded(app: App, session: Session, group: Group, said: str, time: datetime) -> str:
