@@ -178,7 +178,7 @@ class Item:
     def dormant(self, now: datetime) -> bool:
         """Long idle: out of posts, prompts and reminders, still in lists and search."""
         limit = self.due.limit if self.due else None
-        return now - self.touched > IDLE_AFTER and (limit is None or now - limit > IDLE_PAST_DUE)
+        return (limit is None or now - limit > IDLE_PAST_DUE) and now - self.touched > IDLE_AFTER
 
 
 _STATUS_AFTER = {

@@ -42,9 +42,8 @@ _NAMES = union_all(
     *(select(col(row.external_id)).where(col(row.seq).in_(listed("seqs"))) for row in (MessageRow, MessageLinkRow))
 )
 _REPLIES = _TALK.where(col(MessageRow.reply_to).in_(listed("names")))
-_UNREAD = (
-    _TALK.where(col(MessageRow.reader) == Reader.NOBODY, _TIME.between(START, END)).order_by(_TIME.desc()).limit(LIMIT)
-)
+_WAITING = _TALK.where(col(MessageRow.reader) == Reader.NOBODY, _TIME.between(START, END))
+_UNREAD = _WAITING.order_by(_TIME.desc(), _SEQ.desc()).limit(LIMIT)
 
 _STEPPED = select(col(StepRow.kind), col(StepRow.number)).where(
     col(StepRow.group_id) == GROUP, col(StepRow.time).in_(listed("times"))
@@ -91,8 +90,8 @@ def replies(session: Session, scope: Scope, seqs: Collection[int]) -> list[int]:
 
 
 def unread(session: Session, scope: Scope, start: datetime, end: datetime, limit: int) -> list[int]:
-    """The last messages of a period that nobody has read."""
-    return [seq for (seq,) in fetch(session, scope, _UNREAD, start, end, limit=limit)]
+    """The last messages of a period that nobody has read, in time order."""
+    return [seq for (seq,) in reversed(fetch(session, scope, _UNREAD, start, end, limit=limit))]
 
 
 def items_at(session: Session, scope: Scope, moments: Iterable[datetime]) -> set[Key]:

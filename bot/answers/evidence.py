@@ -6,24 +6,17 @@ from dataclasses import dataclass, replace
 from bot.answers import retrieval
 from bot.answers.conversation import Turn
 from bot.answers.request import Request
+from bot.answers.tail import pending_steps
 from bot.answers.wording import is_answer
 from bot.meaning.recall import Alike, alike
-from bot.minutes import briefing
-from bot.minutes.reader import HORIZON, catch_up
+from bot.minutes.reader import catch_up
 from bot.runs import Run
-from rules.extract import extract
-from rules.ledger import Action, Key, Kind, Step
+from rules.ledger import Action, Key, Kind
 from rules.members import Roster
-from rules.messages import in_order
 from rules.query import choice
 from rules.query.question import Question, parse
 from rules.query.ranking import Pool, Ranking, rank
 from storage import ledger, messages
-from storage import retrieval as queries
-from storage.database import Session
-
-TAIL = 300
-"""How many unread messages the rules go over for one answer. The rest are still searched."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +62,7 @@ def collect(run: Run, request: Request, question: Question, roster: Roster, befo
         if earlier and not question.want and not question.subjectless:  # 那小马呢 wants what was wanted before
             question = replace(question, want=earlier.want if "呢" in question.text else None)
         named = [Key(Kind.TODO, question.number)] if question.number is not None else []
-        pending = _read_tail(session, run, request) if app.model else []
+        pending = pending_steps(app, session, group, roster, now) if app.model else []
         provisional = frozenset(step.key for step in pending if step.action is Action.CREATED)
         asked = [question, earlier] if earlier else [question]
         wanted = [*anchors, *near.messages]
@@ -106,10 +99,3 @@ def _background(request: Request, before: Turn | None) -> tuple[str, Sequence[in
     if message and _quotes(request):
         return message.quote.text if message.quote else "", [message.reply_to] if message.reply_to else [], []
     return (before.subject, before.evidence, before.items) if before else ("", [], [])
-
-
-def _read_tail(session: Session, run: Run, request: Request) -> list[Step]:
-    """What the rules make of the unread messages. It is not stored, since the model is still to read them."""
-    unread = queries.unread(session, run.group, request.now - HORIZON, request.now, TAIL)
-    tail = sorted(messages.by_seq(session, run.group, unread).values(), key=in_order)
-    return extract(briefing.for_rules(session, run.group, tail, request.now).reading).steps if tail else []

@@ -32,11 +32,25 @@ class Briefing:
     """What the rules made of these same messages, which the model's reading replaces."""
 
 
-def for_rules(session: Session, group: Group, part: Sequence[Message], now: datetime) -> Briefing:
-    keys = ledger.current_keys(session, group, part[0].time - IDLE_AFTER) | set(_recalled(session, group, part))
-    items = ledger.items(session, group, keys, now).values()
-    context = messages.before(session, group, part[0], RULES_CONTEXT)
-    return Briefing(_reading(session, group, part, context, list(items)))
+def for_rules(
+    session: Session, group: Group, part: Sequence[Message], now: datetime, pending: Sequence[Step] = ()
+) -> Briefing:
+    """`pending` are the steps of earlier messages that the stored ledger does not have."""
+    start, context = part[0].time, messages.before(session, group, part[0], RULES_CONTEXT)
+    wanted = {*_recalled(session, group, part), *(step.key for step in pending)}
+    steps = [*ledger.steps(session, group, ledger.current_keys(session, group, start - IDLE_AFTER) | wanted), *pending]
+    near = {seq for message in (*context, *part) for seq in (message.seq, message.reply_to)}
+    items = [item for item in fold(steps, now).values() if item.key in wanted or _within_reach(item, start, near)]
+    reading = _reading(session, group, part, context, items)
+    highest = dict(reading.highest)
+    for kind, number in wanted:
+        highest[kind] = max(highest[kind], number)
+    return Briefing(replace(reading, highest=highest))
+
+
+def _within_reach(item: Item, moment: datetime, near: set[int | None]) -> bool:
+    """The rules parse every item that they are given, but come to a dormant todo only through one of its messages."""
+    return item.kind is not Kind.TODO or not item.dormant(moment) or not near.isdisjoint(item.evidence)
 
 
 def for_model(session: Session, group: Group, part: Sequence[Message], now: datetime, max_items: int) -> Briefing:
@@ -120,4 +134,5 @@ def readable(group: Group, message: Message) -> Message:
     quote = message.quote
     if quote:
         quote = None if is_own_post(quote.text) else replace(quote, text=group.mask(quote.text))
-    return replace(message, text=group.mask(message.text), quote=quote)
+    text = group.mask(message.text)
+    return message if (text, quote) == (message.text, message.quote) else replace(message, text=text, quote=quote)

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 from bot.errors import UserError
 from bot.groups import Group
 from bot.minutes.reader import catch_up
 from bot.runs import Run
-from rules.ledger import IDLE_AFTER, Action, Item, Kind, Origin, Status, Step, Topic, fold
+from rules.ledger import IDLE_AFTER, IDLE_PAST_DUE, Action, Item, Kind, Origin, Status, Step, Topic, fold
 from rules.members import Roster
 from rules.messages import Message
 from storage import ledger, members, messages
 from storage.database import Session
 from storage.tables.messages import Reader
+
+NEAR = timedelta(days=21)
+"""No post names an idle todo whose deadline is further off than this, even across the longest holiday."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,15 @@ class Minutes:
     sources: Mapping[int, Message]
     """By seq, that talk and every message that the items cite."""
     items: Sequence[Item]
-    """Those that changed in the period, and those still open."""
+    """Those that changed in the period, and those still open. With `post_only`, no dormant or `distant` todo."""
     topics: Sequence[Topic]
     readers: Mapping[Reader, int]
     partial: bool
     """The bot sees only what is said to it."""
     model_named: bool
     incomplete: bool = False
+    distant: int = 0
+    """How many more open todos there are to count: they are idle and far from due, so neither late nor dormant."""
 
     @property
     def mode(self) -> str:
@@ -86,24 +91,36 @@ class Minutes:
         ]
 
 
-def make(run: Run, period: Period, *, since: datetime | None = None, hurry: float | None = None) -> Minutes:
+def make(
+    run: Run, period: Period, *, since: datetime | None = None, hurry: float | None = None, post_only: bool = False
+) -> Minutes:
     """Read what is unread, then take the view. `since` and `hurry` are as for `catch_up`."""
     progress = catch_up(run, period.end, since or period.earliest, hurry=hurry)
     with run.app.db.read() as session:
-        minutes = view(session, run.group, period, model_named=run.app.model is not None)
+        minutes = view(session, run.group, period, model_named=run.app.model is not None, post_only=post_only)
     return replace(minutes, incomplete=progress.incomplete)
 
 
 def view(
-    session: Session, group: Group, period: Period, *, model_named: bool, corrected_until: datetime | None = None
+    session: Session,
+    group: Group,
+    period: Period,
+    *,
+    model_named: bool,
+    corrected_until: datetime | None = None,
+    post_only: bool = False,
 ) -> Minutes:
-    """The minutes of what has been read so far. With `corrected_until`, members' later corrections count too."""
+    """The minutes of what has been read so far. With `corrected_until`, members' later corrections count too.
+
+    `post_only` leaves out the todos that a post would not name, so that its cost does not follow their number.
+    """
     talk = [
         message
         for message in messages.between(session, group, period.earliest, period.end)
         if message.time >= period.start or message.seq in period.late
     ]
-    keys = ledger.current_keys(session, group, min(period.earliest, period.end - IDLE_AFTER))
+    since, due = min(period.earliest, period.end - IDLE_AFTER), (period.end - IDLE_PAST_DUE, period.end + NEAR)
+    keys = ledger.current_keys(session, group, since, due if post_only else None)
     steps = [
         step
         for step in ledger.steps(session, group, keys)
@@ -126,6 +143,7 @@ def view(
         readers=messages.readers(session, group, period.earliest, period.end),
         partial=messages.partial_view(session, group, period.end),
         model_named=model_named,
+        distant=ledger.count_distant(session, group, since, due[1]) if post_only else 0,
     )
 
 

@@ -7,7 +7,7 @@ import os
 import time
 from contextlib import closing, contextmanager
 from datetime import timedelta
-from itertools import islice
+from itertools import count, islice
 
 from fastapi.testclient import TestClient
 from sqlalchemy import text
@@ -24,6 +24,8 @@ from tests.faults.traffic import ASSIGNMENT, MINUTES, message, traffic_for
 from tests.support import FakeClock
 
 TALKING, IDLE = 5, 1000
+BETWEEN = 5
+"""Messages between one question and the next."""
 
 
 @contextmanager
@@ -45,19 +47,29 @@ def day(app, traffic, http, names, measured):
         http.post(f"/api/v1/groups/{name}/messages", json=message(key, text=words, time=moment)).raise_for_status()
 
     app.clock.set("2026-06-01 09:00")
-    worker, talk, before = Worker(app), texts(), size(app)
+    worker, talk, numbers, before = Worker(app), texts(), count(), size(app)
     for name in names:
         traffic.configure(name, {})
-    with measured("receiving a message", len(names) * A_DAY):
-        for name in names:
-            for number, words in enumerate([ASSIGNMENT, "专业版定价1280", *islice(talk, A_DAY - 2)]):
-                app.clock.now += timedelta(seconds=20)
-                post(name, f"m{number}", words)
-    with measured("an answer by the model, received and sent", len(names) * 4):
-        for name in names:
-            for number in range(4):
-                post(name, f"q{number}", "@群聊管家 专业版定价多少")
+
+    def say(name, said):
+        for words in said:
+            app.clock.now += timedelta(seconds=20)
+            post(name, f"m{next(numbers)}", words)
+
+    def answers(case):
+        with measured(f"an answer by the model, received and sent: {case}", len(names)):
+            for name in names:
+                post(name, f"q{next(numbers)}", "@群聊管家 专业版定价多少")
                 worker.run_ready()
+
+    with measured("receiving a message", len(names) * (A_DAY - BETWEEN)):
+        for name in names:
+            say(name, [ASSIGNMENT, "专业版定价1280", *islice(talk, A_DAY - BETWEEN - 2)])
+    answers(f"the first, with {A_DAY - BETWEEN} messages unread")
+    for name in names:
+        say(name, islice(talk, BETWEEN))
+    answers(f"the next, after {BETWEEN} more messages")
+    answers("the next, with no new talk")
     app.clock.set("2026-06-01 18:00")
     with measured(f"minutes of {A_DAY} messages, sent", len(names)):
         tick(app)
