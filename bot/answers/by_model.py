@@ -157,9 +157,11 @@ def _filled(
         if (room := room - _cost(message)) < 0:
             break
         shown.append(message)
-    while (prompt := answer_prompt.build(replace(material, messages=shown), template)).tokens > budget and shown:
+    prompt = answer_prompt.build(replace(material, messages=shown), template)
+    while shown and (excess := prompt.tokens - budget) > 0:
         freed = accumulate(map(_cost, reversed(shown)))
-        del shown[-1 - min(len(shown) - 1, sum(tokens < prompt.tokens - budget for tokens in freed)) :]
+        del shown[-1 - min(len(shown) - 1, sum(tokens < excess for tokens in freed)) :]
+        prompt = answer_prompt.build(replace(material, messages=shown), template)
     return replace(material, messages=shown), prompt
 
 
