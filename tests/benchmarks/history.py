@@ -2,6 +2,7 @@
 
 Ten groups hold the messages. The one asked has 5,000 todos, 500 of them open and none dormant. A third database
 has a tenth of the history but as many open todos, which tells the cost of history from the cost of open work.
+Building the databases takes most of the time: `--keep FOLDER` lets later runs start from them.
 """
 
 import argparse
@@ -22,8 +23,8 @@ from bot.intake import import_messages
 from bot.minutes.digest import digest
 from bot.minutes.view import Period
 from rules.ledger import Action
-from storage import ledger
-from tests.benchmarks.load import A_DAY, PEOPLE, add_ledger, fill, forget_settings, talk, texts
+from storage import ledger, messages
+from tests.benchmarks.load import A_DAY, PEOPLE, add_ledger, fill, forget_settings, talk
 
 EVENING = datetime(2026, 6, 1, 10, tzinfo=UTC)
 GROUPS = [f"g{number}" for number in range(10)]
@@ -45,6 +46,7 @@ def built(folder, size):
         add_ledger(app, fill(app, GROUPS, size // len(GROUPS))[0])
         app.db.close()
         draft.rename(path)
+    opened(path).db.close()  # a kept one is migrated once, and not in every copy
     return path
 
 
@@ -58,8 +60,12 @@ def leave_all_open(app):
         ledger.append(session, group, [replace(step, action=Action.NOTED) for step in done])
 
 
-def requests():
-    subjects = [text[:8] for text in islice((text for text in texts() if len(text) > 20), 0, 800, 20)]
+def requests(app):
+    """About what the history holds, which a kept database may have from other chats than today's."""
+    with app.db.read() as session:
+        group = groups.find(app, session, GROUPS[0])
+        said = messages.between(session, group, datetime(2000, 1, 1), group.now(app), 5000)
+    subjects = [text[:8] for text in islice((one.text for one in said if len(one.text) > 20), 0, 800, 20)]
     return {
         "progress": [f"{subject}怎么样了" for subject in subjects[::2]],
         "lookup": [f"{subject}是谁说的" for subject in subjects[1::2]],
@@ -99,7 +105,8 @@ def todays_minutes(app):
 
 def measure(apps):
     timings = Timings()
-    for kind, asked in requests().items():
+    asked_for = requests(apps[0])
+    for kind, asked in asked_for.items():
         for text in asked:
             for app in apps:
                 timings.take(f"answer, {kind}", app, ask, text)
@@ -112,6 +119,11 @@ def measure(apps):
             result = timings.take(f"minutes, reading {A_DAY} messages and writing the post", app, todays_minutes)
             timings.take("minutes, their JSON on top of that", app, lambda _, result=result: result.json)
             timings.take("minutes, the post again with nothing left to read", app, todays_minutes)
+    for text, message in zip(asked_for["progress"][:DAYS], new, strict=False):
+        for app in apps:
+            app.clock = lambda: EVENING + timedelta(days=DAYS)
+            import_messages(app, groups.load(app, GROUPS[0]), [message])
+            timings.take("answer, progress, with one new message for the rules to read first", app, ask, text)
     timings.show()
 
 

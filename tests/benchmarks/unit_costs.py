@@ -56,20 +56,20 @@ def day(app, traffic, http, names, measured):
             app.clock.now += timedelta(seconds=20)
             post(name, f"m{next(numbers)}", words)
 
-    def answers(case):
+    def answers(case, question):
         with measured(f"an answer by the model, received and sent: {case}", len(names)):
             for name in names:
-                post(name, f"q{next(numbers)}", "@群聊管家 专业版定价多少")
+                post(name, f"q{next(numbers)}", f"@群聊管家 {question}")
                 worker.run_ready()
 
     with measured("receiving a message", len(names) * (A_DAY - BETWEEN)):
         for name in names:
             say(name, [ASSIGNMENT, "专业版定价1280", *islice(talk, A_DAY - BETWEEN - 2)])
-    answers(f"the first, with {A_DAY - BETWEEN} messages unread")
+    answers(f"the first, with {A_DAY - BETWEEN} messages unread", "专业版定价多少")
     for name in names:
         say(name, islice(talk, BETWEEN))
-    answers(f"the next, after {BETWEEN} more messages")
-    answers("the next, with no new talk")
+    answers(f"the next, after {BETWEEN} more messages", "专业版的定价是多少")
+    answers("the next, with no new talk", "专业版定价多少钱")
     app.clock.set("2026-06-01 18:00")
     with measured(f"minutes of {A_DAY} messages, sent", len(names)):
         tick(app)

@@ -1,9 +1,11 @@
-"""Which older statements the model is shown beside new messages."""
+"""Which older statements and items a reader is shown beside new messages."""
 
 import pytest
 
 from bot import groups
 from bot.minutes import briefing
+from bot.minutes.reader import catch_up
+from bot.runs import Run
 from storage import messages
 from storage.tables.messages import Reader
 from tests.support import ON_BOTH, local, make_group, say
@@ -51,3 +53,21 @@ def test_refused_old_or_unrelated_talk_is_not_shown(make_app, case):
 def test_an_older_statement_is_masked(make_app):
     (text,) = shown(make_app(), f"{STATEMENT}，卡号6222021234567890128")
     assert "6222021234567890128" not in text
+
+
+@pytest.mark.parametrize(
+    ("text", "reply_to", "numbers"),
+    [("会议室换到B302了", None, [2]), ("这个搞定了", "given", [1, 2]), ("样机寄给客户了", None, [1, 2])],
+)
+def test_the_rules_get_a_dormant_todo_only_when_the_talk_points_at_it(app, monkeypatch, text, reply_to, numbers):
+    monkeypatch.setattr(briefing, "RULES_CONTEXT", 1)
+    group = make_group(app)
+    say(app, "2026-06-01 09:00", "周岚", "@马骁 明天把样机寄给客户", id="given")
+    say(app, "2026-06-01 14:00", "周岚", "@林晓 8月20日前把案例集整理好")
+    catch_up(Run(app, group, "minutes"), group.now(app))
+    seq = say(app, "2026-06-25 09:00", "马骁", text, reply_to=reply_to)
+    with app.db.read() as session:
+        part = list(messages.by_seq(session, group, [seq]).values())
+        assert [
+            item.number for item in briefing.for_rules(session, group, part, group.now(app)).reading.items
+        ] == numbers
