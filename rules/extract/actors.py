@@ -75,24 +75,44 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
         actor.role is Role.NAMED and re.search("要是|如果", clause.plain) and "M" in clause.front and clause.deadline
     )
     if cues.ASKING_FACT.search(clause.plain) and not clause.inquires:
+        return _asks_for_work(clause, actor)
+    if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING, cues.CONSULTING)):
         return False
-    if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING)):
-        return False
-    if (cues.SUPPOSING.search(clause.plain) and not wishing) or cues.DECIDING.search(clause.plain):
+    if (cues.SUPPOSING.search(clause.plain.replace("可以考虑", "")) and not wishing) or cues.DECIDING.search(
+        clause.plain
+    ):
         return False
     if clause.lead is None:
         called = actor.role is Role.NAMED or (actor.role is Role.EVERYBODY and clause.deadline is not None)
         named = called and not re.search("[XcEM]", clause.shape) and not clause.asks
+        if actor.role is Role.NAMED and (clause.is_deadline or re.search("xMmx+$|^NY?PZ?$", clause.shape)):
+            return True  # 周五前, of what was just said; 宏达要个报价
         return bool((clause.terms and named) or (re.search("[NIY]D?Lx?Z?$", clause.shape) and "来" in clause.plain))
     if clause.asks and actor.role is Role.ANYBODY:
         return not clause.negated
     if clause.asks:
-        polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQMS]|YL", clause.front)
+        polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQMS]|[NY]D?L", clause.front)
+        if re.search("是否需要|需不需要|用不用|是不是要|要.*吗", clause.plain) and "P" not in clause.shape:
+            return False  # it asks how things are done
+        if actor.role is Role.NAMED and re.search(r"[^吗么没]\?$", clause.plain):
+            polite = polite or clause.deadline or re.search("V[Cm]|B", clause.shape)  # 小马盯一下？
+        polite = polite or (
+            clause.deadline and re.search("得[到了完出来]{1,2}[不吗]|[^了]吗|能.{1,4}不$", clause.plain)
+        )
         return bool(polite) and actor.role is not Role.SPEAKER and not clause.negated
     stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.lead])
     stative = stative or re.search("的(?:一直|就|都)?是", clause.plain) is not None
     wanting = re.search("[xg]{2}(?:想|打算|计划)", "".join(w.plain if w.tag in "VM" else w.tag for w in clause.words))
     return not (clause.negated or stative or (wanting and actor.role is not Role.SPEAKER))
+
+
+def _asks_for_work(clause: Clause, actor: Actor) -> bool:
+    """Whether a question of fact is a request too: 文档啥时候能给, 问问厂里什么价."""
+    if actor.role not in (Role.NAMED, Role.LISTENER) or clause.negated:
+        return False
+    finding_out = clause.verb in verbs.INQUIRING and bool(re.match("VC[xgO]{2}", clause.shape))
+    delivering = re.search("(?:能|可以)?(?:给我?|出|交|发我?|.[好完]|.?出来)[呀啊呢]?\\??$", clause.plain)
+    return finding_out or bool(cues.ASKING_WHEN.search(clause.plain) and delivering)
 
 
 def _is_own_promise(line: Line, clause: Clause) -> bool:
@@ -111,10 +131,10 @@ def _subject(line: Line, clause: Clause) -> Actor | None:
         causative = clause.words[made.start(1) - 1].plain in ("让", "叫") and "I" not in clause.shape[: made.start(1)]
         if causative or ("I" in clause.shape[: made.start(1)] and clause.words[made.start(1) - 1].plain == "让"):
             return _named(line, clause.words[made.start(1) : made.end(1)])
-    found = re.finditer("(?:N(?:[G|]?N)*Y?|[IYAWOU])(?!K)|^g(?=M)", front)
+    found = re.finditer("(?:N(?:[G|]?N)*Y?|[IYAWOU])(?!K)|^A(?=K)|^g(?=M)", front)
     subjects = [subject for subject in found if not clause.is_object(subject.start())]
     if not subjects:
-        return None
+        return Actor(Role.OUTSIDER) if cues.THIRD_PARTY.match(clause.plain) else None
     last = subjects[-1]
     if last.group() == "Y":
         last = next((found for found in subjects if "N" in found.group()), last)

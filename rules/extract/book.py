@@ -30,6 +30,7 @@ _POSTINGS = 40
 _PARSED = 500
 """Lines kept parsed, the least recently used going first."""
 _ORDERS = 2
+_LATELY = timedelta(days=4)
 _SHORT = 120
 """In characters. A longer message is about many things."""
 _FIGURE = re.compile(r"\d|[周週期拜][一二三四五六日天]|[两二三四五六七八九十][十百千万点号折块]")
@@ -142,6 +143,10 @@ class Book:
         )
         return [item for key in keys if (item := self._items[key]).status is not Status.WITHDRAWN]
 
+    def current(self, item: Item) -> Item:
+        """The item with the steps that it has taken since."""
+        return self._items[item.key]
+
     def cites(self, item: Item, line: Line) -> bool:
         return item.key in self._citing.get(line.seq, {})
 
@@ -149,6 +154,17 @@ class Book:
         """The member's live open todos."""
         items = (self._items[key] for key in self._owned[member])
         return [item for item in items if item.owner == member and item.status is Status.OPEN and _live(item, now)]
+
+    def own_named_in(self, line: Line) -> Item | None:
+        """The speaker's own todo that a line names, even if it was lately taken for done."""
+        found = [match for match in self.search(Kind.TODO, line.terms, line.time)[:4] if match.shared >= 1]
+        for match in found:
+            item = match.item
+            current = item.status is Status.OPEN or (item.status is Status.DONE and line.time - item.touched <= _LATELY)
+            best = 2 * match.score > found[0].score
+            if item.owner == line.author and current and best and not self.is_other(item, line.nouns):
+                return item
+        return None
 
     def leads(self, member: int, now: datetime) -> bool:
         """Whether the member has a say: by rank, or by having lately given out work more than once."""
@@ -222,12 +238,15 @@ class Book:
             if step.action is Action.CREATED and step.owner not in (None, step.by):
                 self._ordered[step.by] = sorted((*self._ordered[step.by], step.time))[-_ORDERS:]
         if step.action in (Action.CREATED, Action.REWORDED):
-            self._post(item.key, self.parser.terms(item.text), 1)
+            self._post(item.key, self.parser.terms(item.text) | self.parser.aside(item.text), 1)
         if step.action in (Action.CREATED, Action.ASKED):
             for line in filter(None, map(self.line, step.evidence)):
                 # A long message or a list is about many things, and would tie its items together.
                 if len(line.plain) <= _SHORT and not any(clause.listed for clause in line.clauses):
                     self._post(item.key, line.terms, 1 if step.action is Action.ASKED else _BACKGROUND)
+        elif item.kind is Kind.TODO and step.by == item.owner and step.action in (Action.NOTED, Action.DUE_MOVED):
+            for line in filter(None, map(self.line, step.evidence[:1])):
+                self._post(item.key, line.terms if len(line.plain) <= _SHORT else (), _BACKGROUND)
         elif step.action is Action.ANSWERED and step.evidence and (answer := self.line(step.evidence[0])):
             self._post(item.key, answer.facts, _BACKGROUND)
 

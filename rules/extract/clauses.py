@@ -13,7 +13,7 @@ from rules.times import TimeSpan
 from rules.tokens import tokens
 
 _NUMERAL = re.compile(r"[\d两二三四五六七八九十百千万]")
-_ADDRESSING = verbs.DELIVERING | verbs.CAUSING | verbs.PREPARING
+_ADDRESSING = verbs.DELIVERING | verbs.CAUSING | verbs.PREPARING | {"要求"}
 """A person after one of these is its object."""
 
 
@@ -118,9 +118,16 @@ class Clause:
     @cached_property
     def times(self) -> list[TimeSpan]:
         """Its times, but for those that only describe a thing, as in 明天的会."""
-        return [
-            word.time for i, word in enumerate(self.words) if word.time and self.shape[i + 1 : i + 2] not in ("K", "R")
-        ]
+        return [word.time for i, word in enumerate(self.words) if word.time and not self.describes(i, word.time)]
+
+    def describes(self, i: int, span: TimeSpan) -> bool:
+        """Whether the time at `i` only says which thing is meant."""
+        after = self.shape[i + 1 : i + 2]
+        period = span.last_day is not None and not span.deadline and after in ("x", "V")
+        if period and span.text.endswith(("月", "月份", "年", "年度", "季度")) and span.text[0] not in "本这下":
+            return True  # 5月报表
+        ordered = re.search("[PQSB]|[NY]L", self.shape) or any(word.plain == "一下" for word in self.words)
+        return after in ("K", "R") or (after == "x" and (span.last_day or span.day) < self.day and bool(ordered))
 
     @property
     def is_deadline(self) -> bool:
@@ -148,7 +155,8 @@ class Clause:
     @property
     def entrusts(self) -> bool:
         """Whether it is 这事交给小王, which gives a task, and not 周五前交给小王, which delivers its result."""
-        return self.verb == "交给" and not self.times and bool(re.fullmatch("[^NIY]*VN[EZ]*", self.shape))
+        giving = self.verb in ("交给", "归") or (self.verb == "给" and re.search("^R|[RD]$", self.front) is not None)
+        return giving and not self.times and bool(re.fullmatch("(?:IV)?[^NIY]*VN[EZ]*", self.shape))
 
     @property
     def inquires(self) -> bool:
@@ -156,7 +164,7 @@ class Clause:
         return (
             self.verb in verbs.INQUIRING
             and self.head is not None
-            and bool(re.search("[PYNTL]", self.front))
+            and bool(re.search("[PYNTLQS]", self.front))
             and "C" in self.shape
         )
 
@@ -173,13 +181,17 @@ class Clause:
         """Whether it looks ahead. 了 then marks no completion: 明天把它改了, 改完了告诉我."""
         ahead = self.deadline is not None and (self.deadline.day > self.day or self.deadline.deadline)
         before = self.shape[: self.shape.rfind("E")] if "E" in self.shape else self.front
-        if "H" in before or cues.WORKING.search(self.plain) or re.search("^[^PQSYBL]*TVE[xm]", self.shape):
+        if "H" in before or cues.WORKING.search(self.plain) or re.search("^[^PQSYBL]*TVC?E[xmOg]", self.shape):
             return False
         then = re.search(
             r"[完好到]了?(?:就|再|后|之后|以后|的话|告诉|跟我|和我|叫我|喊我|通知|说一|发我|给我|记得)", self.plain
         )
         return bool(
-            ahead or then or re.search(r"[PQS]|[IY]L|Y.{0,3}B|^[^V]{0,12}M", before) or self.plain.endswith("了吧")
+            ahead
+            or then
+            or re.search(r"[PQS]|[IY]L|Y.{0,3}B|^[^V]{0,12}M", before)
+            or self.plain.endswith("了吧")
+            or (self.plain.endswith("啦") and re.match("N[^HE]*V[^E]*x[^E]*E$", self.shape))
         )
 
     @cached_property
@@ -194,7 +206,7 @@ class Clause:
             "H" in self.shape
             or "E" in after
             or self.shape.endswith(("VK", "CK"))
-            or bool(re.search("完毕|过$|是.+的$", self.plain))
+            or bool(re.search("完毕|过$|是.+的$|^我.过(?![一来去])", self.plain))
         )
 
     def after(self, word: Word) -> "Clause":

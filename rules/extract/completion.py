@@ -32,8 +32,9 @@ class Completion(Listener):
         item = self._finished(clause, near)
         if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
             return False
-        if len(item.steps) == 1 and self.line.time - item.touched <= _AT_ONCE and talk.is_acknowledgement(clause.plain):
-            return False  # 妥了 accepts the task
+        accepting = talk.is_acknowledgement(clause.plain) or (self.line.agrees and not clause.past)
+        if accepting and len(item.steps) == 1 and self.line.time - item.touched <= _AT_ONCE:
+            return False  # 妥了 and 保证完成 accept the task
         if self._is_partial(clause, (*near, *later), item):
             self.book.record(item, Action.NOTED, self.line)
             return True
@@ -56,7 +57,9 @@ class Completion(Listener):
         whole = bool(clause.things) and set("".join(own)) <= set(clause.plain)
         others = [c for c in around if self._about(c, (), focus=False) in (None, item)]
         others = [c for c in others if not (whole and len(c.things) > 0 and c.shape[0] == "x" and not c.terms & own)]
-        return clause.under_way or any(cues.UNFINISHED.search(c.plain) for c in (clause, *others))
+        return clause.under_way or any(
+            cue.search(c.plain) for c in (clause, *others) for cue in (cues.UNFINISHED, cues.RESCHEDULING)
+        )
 
     def _finished(self, clause: Clause, near: Sequence[Clause]) -> Item | None:
         """The todo that a report of finished work is about. Others than its owner must name it more fully."""
@@ -64,10 +67,15 @@ class Completion(Listener):
         plainly = cues.FINISHED.search(clause.plain) is not None or re.search("VCE|H.?.?VC?", clause.shape) is not None
         plainly = plainly or _arrived(clause)
         borrowed = [c for c in near if c.terms] if len(things) <= 1 else []
+        closed = self._matches([clause, *borrowed], Status.DONE)[:1]
         for match in self._matches([clause, *borrowed]):
+            if closed and closed[0].shared > 1.5 * match.shared:
+                return None  # it tells again of what is already done
             repeats = _repeats_verb(clause, match.item)
             if match.item.owner == self.line.author:
                 least = 0.5 if repeats else _least_shared(clause, self.book.parser.terms(match.item.text), plainly)
+            elif any(cues.INSTEAD.search(said.plain) for said in (*near, clause)):
+                least = 1
             elif repeats or plainly or "收到" in clause.plain:
                 least = 1 if repeats and len(things) < 4 else 2
             else:
@@ -153,6 +161,40 @@ class Completion(Listener):
         elif any((_repeats_verb(c, item) or c.verb in _ANY_WORK or "I" in c.front) and not c.negated for c in told):
             self._close(item, in_person=any(word.tag == "I" for word in line.words), said=line.clauses)
 
+    def hear_outcome(self) -> None:
+        """Around its deadline, or naming it fully, the owner tells of what has happened and of no snag."""
+        line, book = self.line, self.book
+        if (
+            book.citing(line, Kind.TODO)
+            or line.asks
+            or line.joking
+            or line.idle
+            or not (item := book.own_named_in(line))
+        ):
+            return
+        if item.status is not Status.OPEN or line.has(cues.UNFINISHED, cues.UNABLE, cues.HEARSAY, cues.NOT_YET):
+            return
+        told = [c for c in line.clauses if c.past and c.verb not in verbs.NOT_WORK and not cues.TROUBLE.search(c.plain)]
+        own = book.parser.terms(item.text) | book.parser.aside(item.text)
+        ripe = item.due is not None and item.overdue(line.time + timedelta(days=1))
+        named = len(own & line.terms) >= (1 if ripe else 3)
+        if told and named and line.time - item.created.time > _AT_ONCE and not any(c.prospective for c in line.clauses):
+            book.record(item, Action.DONE, line)
+
+    def hear_receipt(self) -> None:
+        """Whoever asked for a thing says that they have it: 收到了，样衣很好."""
+        line = self.line
+        if self.book.citing(line, Kind.TODO) or not any(cues.RECEIVED.match(c.plain) for c in line.clauses[:1]):
+            return
+        if line.asks or line.has(cues.UNFINISHED, cues.NOT_YET) or any(c.prospective for c in line.clauses):
+            return
+        for match in self._matches(line.clauses)[:1]:
+            item = match.item
+            spoke = any(old.author == item.owner for old in self.book.answered_by(line, 2, timedelta(hours=2)))
+            asked = item.created.by == line.author != item.owner and line.time - item.created.time > _AT_ONCE
+            if spoke and asked and match.shared >= 1:
+                self.book.record(item, Action.DONE, line)
+
     def _asked_after(self) -> Item | None:
         """The open todo of which somebody has just asked whether it is done."""
         for old in self.book.answered_by(self.line, 2, timedelta(hours=1)):
@@ -181,6 +223,8 @@ class Completion(Listener):
 
 def _reports_an_end(clause: Clause, later: Sequence[Clause]) -> bool:
     if clause.asks or _looks_ahead(clause) or "X" in clause.shape[: clause.shape.find("E") + 1 or None]:
+        return False
+    if re.search("了一下|了一眼|[遭被].{1,3}了$", clause.plain) and not re.search("[批签通]", clause.plain):
         return False
     if re.search("cE$|gVC{0,2}E$", clause.shape) and not cues.FINISHED.search(clause.plain):
         return False  # a mishap, or something that others did
@@ -236,8 +280,10 @@ def _is_bare(clause: Clause) -> bool:
 
 def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
     """Whether the speaker says that they did the work themselves."""
+    if any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) and "N" not in clause.front:
+        return True
     stepping_in = cues.STEPPING_IN.search(clause.plain)
-    speaker = any("I" in said.front for said in (*near[-1:], clause))
+    speaker = any("I" in said.front for said in (*near[-2:], clause))
     finishing = any(re.fullmatch("I.*VC", said.shape) for said in near[-1:])
     return speaker and bool(stepping_in or finishing or _repeats_verb(clause, item))
 

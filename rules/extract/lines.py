@@ -10,9 +10,10 @@ from functools import cached_property, lru_cache
 from rules.extract import talk
 from rules.extract.clauses import Clause, terms_of
 from rules.extract.figures import Figure
-from rules.extract.nouns import Nouns, nouns_of
+from rules.extract.nicknames import Nicknames
+from rules.extract.nouns import Nouns, noun_size, nouns_of
 from rules.extract.tagging import Word, name_word, shape_of, tag_words, term_word
-from rules.extract.words import chatter
+from rules.extract.words import chatter, dialects
 from rules.members import Roster
 from rules.messages import Message
 from rules.script import plain
@@ -27,6 +28,9 @@ _LIST_MARK = re.compile(
     r"(?:^|(?<=[\s;:。]))(?:\d{1,2}[、)]|\d{1,2}\.(?!\d)|\(\d{1,2}\)|[一二三四五六七八九十]、|[-•·*](?= ))|[①-⑳]",
     re.MULTILINE,
 )
+_ASIDE = re.compile("（[^（）]{1,40}）$")
+"""What a task's wording adds in brackets helps to find it, but does not tell it from another."""
+_PAUSES = frozenset("啊呗吧呀嘛哦呢")
 _FILE = re.compile(r"\[(?:文件|file)\] ?(.*)")
 
 
@@ -145,7 +149,9 @@ class Line:
         for i, word in enumerate(words):
             latin = i and words[i - 1].end < word.start and (words[i - 1].plain[-1] + word.plain[0]).isascii()
             parts.append(" " * bool(latin) + text[word.start : word.end].lstrip("@＠"))
-        return "".join(parts).strip()
+        spelt = "".join(parts).strip()
+        unclosed = spelt.count("《") - spelt.count("》")
+        return "《" * (unclosed < 0) + spelt + "》" * (unclosed > 0)
 
 
 class Parser:
@@ -153,8 +159,10 @@ class Parser:
 
     def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
         self._roster = roster
-        self.terms = lru_cache(maxsize=1024)(lambda wording: terms_of(self._words(wording)))
-        self.nouns = lru_cache(maxsize=1024)(lambda wording: nouns_of([self._words(wording)]))
+        self._nicknames = Nicknames(roster)
+        self.terms = lru_cache(maxsize=1024)(lambda wording: terms_of(self._words(_ASIDE.sub("", wording))))
+        self.size = lru_cache(maxsize=1024)(lambda wording: noun_size(self._words(wording)))
+        self.nouns = lru_cache(maxsize=1024)(lambda wording: nouns_of([self._words(_ASIDE.sub("", wording))]))
         terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
         self._glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
 
@@ -162,7 +170,7 @@ class Parser:
         message = replace(message, text=message.text[:LONGEST_MESSAGE])
         whole = plain(message.text)
         file = _FILE.match(whole)
-        text = talk.without_media(whole)
+        text = dialects.standard(talk.without_media(whole))
         marks = {mark.end() for mark in _LIST_MARK.finditer(text)}
         text = _LIST_MARK.sub(lambda mark: "\n" * len(mark.group()), text)
         words = tag_words(text, self._known(message, text))
@@ -176,12 +184,16 @@ class Parser:
             jargon=self._glossary.search(text) is not None,
         )
 
+    def aside(self, wording: str) -> frozenset[str]:
+        """The terms that a wording adds in brackets, which `terms` leaves out."""
+        return terms_of(self._words("".join(_ASIDE.findall(wording))))
+
     def is_jargon(self, text: str) -> bool:
         return self._glossary.fullmatch(plain(text)) is not None
 
     def _words(self, text: str) -> list[Word]:
         """The words of an item's wording."""
-        text = plain(text)
+        text = dialects.standard(plain(text))
         known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
         known |= {naming.start: name_word(text, naming) for naming in self._roster.find(text)}
         return tag_words(text, known)
@@ -191,7 +203,8 @@ class Parser:
         for span in find_times(message.text, message.time):
             if text[span.start].strip():
                 known[span.start] = Word("T", text[span.start : span.end], span.start, span.end, time=span)
-        for naming in (*self._roster.find(text), *self._roster.find(message.text)):
+        guessed = (naming for naming in self._nicknames.find(text) if naming.start not in known)
+        for naming in (*guessed, *self._roster.find(text), *self._roster.find(message.text)):
             if text[naming.start].strip():
                 known[naming.start] = name_word(text, naming)
         return known
@@ -248,19 +261,30 @@ def _cut_run_on(run: Sequence[Word]) -> Iterator[tuple[Word, ...]]:
     at = 0
     while at < len(run):
         shape = shape_of(run[at : at + LONGEST_CLAUSE])
-        length = next((n for n in range(1, len(shape)) if _breaks(shape[:n], shape[n : n + 3])), len(shape))
+        ends = (n for n in range(1, len(shape)) if shape[n] in "JIYNWTDSPLOXQ" or shape[n - 1] == "Z")
+        length = next(
+            (n for n in ends if _breaks(shape[:n], shape[n : n + 3], *run[at + n - 1 : at + n + 1])), len(shape)
+        )
         yield tuple(run[at : at + length])
         at += length
 
 
-def _breaks(before: str, after: str) -> bool:
+def _breaks(before: str, after: str, ending: Word, opening: Word) -> bool:
     last = before[-1]
+    if ending.plain in _PAUSES and len(before) > 1 and len(after) > 1 and after[0] not in "ZE|":
+        return True
+    if opening.plain in ("别", "莫", "要不"):  # a warning or a threat, after the order
+        return len(after) > 1 and bool(re.search("[BT].{0,20}V", before))
+    if after[0] == "O":
+        return last in "EC" and after[1:2] in ("D", "M", "H")
     if after[0] not in "JIYNWTDSPL":
         return False
     if after[0] == "J" or (last in "EZ" and len(after) > 1 and len(before) > 1):
         return True
     if after[0] == "T":
-        complete = re.search("T.{0,8}V|VC|XV", before) and (last != "C" or "X" in before)
+        complete = (re.search("T.{0,8}V|VC|XV", before) or (after[1:2] == "M" and "V" in before)) and (
+            last != "C" or "X" in before
+        )
         return last not in "TMXcDGV" and after[1:2] not in ("K", "") and bool(complete)
     subject = re.match("[IYNW][TMSLBPD]|[IY]V|IRx", after)
     return bool(subject and last not in "GPVNTQKB|" and re.search("[cEX]|[TIYPML]V|VC", before))

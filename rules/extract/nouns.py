@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rules.extract.tagging import Word
+from rules.extract.words import verbs
 
 _CODE = re.compile(r"(?<![\d.])\d{3,}(?![\d.]|[个件台套箱张片元块份条万项])")
 _ORDINALS = [
@@ -16,6 +17,10 @@ _DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _MONTH = re.compile("月份?$|季度$")
 _NO_NAME = re.compile(r"[新终初改正]|[个份张版]$|\d\d")
 """A version or a quantity of a thing is still that thing."""
+_FILLER = re.compile(
+    r"(?<![a-z\d])(?!^\d{4}$)[\d.一两二三四五六七八九十百千万几半]+多?[个件台套箱吨米份张条版块片桶批题页章句车笔户家轮盏本册次]?"
+    "|[人事儿的些点新好着里上下面头]|师傅|厂家|初稿|准信|说法|答复|清单|上门|原路|口风|名单|方案|结果|电话|东西|情况"
+)
 _LONGEST_NAME = 4
 
 
@@ -54,6 +59,17 @@ def nouns_of(clauses: Iterable[Sequence[Word]]) -> Nouns:
     text = " ".join(phrases)
     ordinals = tuple(frozenset(ordinal.findall(text)) for ordinal in _ORDINALS)
     return Nouns(tuple(phrases[:8]), ordinals, frozenset(_CODE.findall(text)))
+
+
+def noun_size(words: Sequence[Word]) -> int:
+    """Roughly how many characters name things. A count names nothing, and a verb such as 演练 may, after another."""
+    named = (
+        word.plain
+        for i, word in enumerate(words)
+        if word.tag == "x" or (word.tag == "V" and i and len(word.plain) > 1 and word.plain in verbs.SPECIFIC)
+    )
+    text = _FILLER.sub("", "".join(named))
+    return len(re.sub("[a-z][a-z0-9]+", "ooo", text))
 
 
 def _apart(ours: frozenset[str], theirs: frozenset[str]) -> bool:

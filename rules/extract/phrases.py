@@ -139,10 +139,16 @@ def topic_of(clause: Clause) -> list[Word]:
     shape = shape_of(front)
     introduced = re.search("P[xVg]{1,5}N", shape)  # 请财务部老王: the department is no object
     first = introduced.end() if introduced else 0
+    if (called := re.match("P?A([xg]{1,4})", shape)) and front[called.end() - 1].plain[-1] in "任师练长员理生":
+        first = called.end()  # 各位班主任
     first = max([first, *(i + 1 for i, word in enumerate(front[:-2]) if word.plain == "说")])
     pieces: list[list[Word]] = [[]]
     for i, word in enumerate(front[first:], first):
-        if word.tag in "NTIYAWPQSJZ" and shape[i + 1 : i + 2] not in ("K", "R" if word.time else "K"):
+        if word.tag == "N" and pieces[-1] and pieces[-1][-1].plain[-1] in "科部处室组办":
+            pieces[-1] = []  # 财务部老王: the department is no object
+        elif word.time and clause.describes(i, word.time):
+            pieces[-1].append(word)
+        elif word.tag in "NTIYAWPQSJZ" and shape[i + 1 : i + 2] not in ("K", "R" if word.time else "K"):
             pieces.append([])
         elif not (word.plain in ("于", "在", "想") and shape[i + 1 : i + 2] in ("T", "N", "Q", "V")):
             pieces[-1].append(word)
@@ -170,6 +176,10 @@ def own_object(clause: Clause) -> bool:
         return True
     if re.search("VC?Z?$", clause.shape) and not any(word.tag == "x" and word.plain != "人" for word in rest):
         rest = []  # 拿去签 is all verbs
+    if clause.verb in verbs.GENERAL | verbs.CAUSING and re.search("V[Cm]?V[ZE]?$", clause.shape):
+        return len([word for word in clause.words if word.tag == "V"][-1].plain) > 1 or bool(
+            topic_of(clause)
+        )  # 安排一次消杀
     rest = [word for word in rest if word.plain != "人" and not (word.tag == "V" and word.plain in _CHAINED)]
     return bool(size(rest) > (clause.verb in verbs.DELIVERING) or topic_of(clause))
 

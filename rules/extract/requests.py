@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
-from rules.extract import phrases, wording
+from rules.extract import matters, phrases, wording
 from rules.extract.actors import Actor, Role, actors_of, is_prospect
 from rules.extract.book import RECENT, Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
+from rules.extract.nouns import noun_size
 from rules.extract.strength import SURE, Utterance, strength
 from rules.extract.words import chatter, cues, verbs
 from rules.ledger import Due
 from rules.times import TimeSpan, as_due
+
+SOLID = 4
+"""A task that names things in so many characters says enough by itself."""
 
 
 @dataclass
@@ -26,8 +31,10 @@ class Request:
     """Whether `text` says what the work is about. If not, the talk before may."""
     due: Due | None
     sure: bool
-    clauses: list[Clause] = field(default_factory=list)
+    clauses: list[Clause]
     """All that went into it."""
+    borrowed: bool
+    """Whether its own clause names no object."""
 
 
 _FOUND: WeakKeyDictionary[Line, list[Request]] = WeakKeyDictionary()
@@ -43,30 +50,47 @@ def requests_in(line: Line, book: Book) -> list[Request]:
 def _find(line: Line, book: Book) -> list[Request]:
     if line.file or line.has(chatter.FORWARDED):
         return []
-    passed_on = _earlier_chain(line, book)
+    passed_on, chain = _earlier_chain(line, book), "#接龙" in line.plain[:6]
     drafts: list[_Draft] = []
     for i, (clause, actor) in enumerate(zip(line.clauses, actors_of(line, book), strict=True)):
         current = drafts[-1] if drafts and drafts[-1].actor == actor else None
-        if clause.listed and passed_on and clause.plain in passed_on.plain and line.author not in actor.members:
+        if passed_on and clause.plain in passed_on.plain and not (clause.listed and line.author in actor.members):
             continue
+        if chain and not clause.listed:
+            continue  # its heading calls for entries, and the entries are the answer
         if current and current.is_background_to(clause):
             drafts.pop()
             current = None
         if current and current.continued_by(clause, line.clauses[i - 1]):
             current.clauses.append(clause)
+        elif drafts and actor.role is Role.OUTSIDER and "U" in clause.front and drafts[-1].dated_by(clause):
+            drafts[-1].clauses.append(clause)  # 周三我们过一遍
         elif is_prospect(clause, actor):
-            taken = drafts[-1].clauses if drafts and drafts[-1].actor.role is not Role.LISTENER else []
+            taken = drafts[-1].clauses if drafts and drafts[-1].is_firm else []
             taken = [other for other in taken if other.is_deadline] if current else taken
-            earlier = [other for other in line.clauses[max(0, i - 3) : i] if other not in taken]
+            earlier = [other for other in line.clauses[max(0, i - 4) : i] if other not in taken]
             sequel = bool(
                 current
+                and current.is_firm
                 and (cues.ALSO.search(clause.plain) or cues.ALSO.search(line.clauses[i - 1].plain) or not current.due)
             )
             drafts.append(_Draft(actor, [clause], earlier, sequel))
     if drafts and (shared := drafts[-1].clauses[-1]).deadline and "都" in shared.plain:  # 周五前都给我
         for draft in drafts[:-1]:
             draft.clauses.append(shared)
-    return [request for draft in drafts if (request := draft.request(line, book))]
+    found = [request for draft in drafts if (request := draft.request(line, book))]
+    found = [a for a, b in zip_longest(found, found[1:]) if not (b and b.actor == a.actor and a.borrowed and not a.due)]
+    return _addressed(found, line) if len(line.named) == 1 else found
+
+
+def _addressed(found: list[Request], line: Line) -> list[Request]:
+    """A suggestion with no subject is for the one member whom the message goes on to name: 该排一版了，悦悦你看呢."""
+    called = [c for c in line.clauses if c.shape[0] == "N" and not (c.past or cues.REPORTED.search(c.plain))]
+    open_ended = [request for request in found if request.actor.role is Role.LISTENER]
+    if not (called and open_ended) or any(request.sure for request in found) or line.author in line.named:
+        return found
+    due = next((request.due for request in found if request.due), None)
+    return [replace(open_ended[0], actor=Actor(Role.NAMED, tuple(line.named)), due=due)]
 
 
 def _earlier_chain(line: Line, book: Book) -> Line | None:
@@ -91,19 +115,41 @@ class _Draft:
         ahead = [
             c for c in self.earlier if c.sentence == self.clauses[0].sentence and c.is_deadline and not self.sequel
         ]
-        spans = [clause.deadline for clause in (*self.clauses, *ahead) if clause.deadline]
-        return next((span for span in spans if span.deadline), spans[0] if spans else None)
+        dated = [(clause, clause.deadline) for clause in (*self.clauses, *ahead) if clause.deadline]
+        best = max(dated, key=lambda pair: (pair[1].deadline, pair[0].verb in verbs.DELIVERING), default=None)
+        told = self.earlier if re.search("[NYPL]", self.clauses[0].shape) else ()
+        limits = (c.deadline for c in reversed(told) if c.deadline and c.deadline.deadline and not c.past)
+        return best[1] if best else None if self.sequel or self.clauses[0].listed else next(limits, None)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether its clauses are surely a task, and so not what the next task is about."""
+        marked = self.due or self.clauses[0].listed or re.search("[PQYLBS]", self.clauses[0].shape)
+        return self.actor.role is not Role.LISTENER and bool(marked) and self.clauses[0].verb not in verbs.LIGHT
+
+    def dated_by(self, clause: Clause) -> bool:
+        """Whether a clause that opens with a time gives the deadline that the task lacks: 下周二要能用."""
+        first = self.clauses[0]
+        if not clause.deadline or clause.negated or (clause.listed and clause.sentence != first.sentence):
+            return False
+        lacking = self.due is None or (not self.due.deadline and clause.verb in verbs.DELIVERING)
+        return lacking and bool(re.match("[JDMQPRYX]{0,3}T", clause.shape)) and not cues.ALSO.match(clause.plain)
 
     def is_background_to(self, clause: Clause) -> bool:
         """Whether what looked like a task only describes the matter, and this clause is the request."""
         first = self.clauses[0]
         plain = len(self.clauses) == 1 and not first.deadline and not re.search("[PQYILBSCm]", first.shape)
-        return plain and not first.listed and bool(re.search("[PQY]", clause.front)) and is_prospect(clause, self.actor)
+        asking = re.search("[PQY]", clause.front) or cues.ASKING_WHEN.search(clause.plain)
+        return plain and not first.listed and bool(asking) and is_prospect(clause, self.actor)
 
     def continued_by(self, clause: Clause, previous: Clause) -> bool:
         """Whether the clause adds a deadline or a next move to this task, and is no task of its own."""
         first = self.clauses[0]
-        if len(self.clauses) > 3 or (clause.sentence != first.sentence and (clause.listed or not clause.is_deadline)):
+        if len(self.clauses) > 4:
+            return False
+        if self.dated_by(clause) and (self.due is None or not phrases.topic_of(clause)):
+            return True
+        if clause.sentence != first.sentence and (clause.listed or not (clause.is_deadline or self._restated(clause))):
             return False
         limit = clause.deadline is not None and clause.deadline.deadline and clause.shape[0] == "T"
         if clause.is_deadline or (clause.reports_back and clause.deadline and not phrases.topic_of(clause)):
@@ -112,44 +158,91 @@ class _Draft:
             return True
         if not is_prospect(clause, self.actor) or cues.ALSO.search(clause.plain):
             return False
-        if clause.lead is None:
-            return clause.deadline is not None and self.due is None
+        if clause.lead is None:  # a detail, unless it has a date of its own
+            return clause.deadline is None or self.due is None
         if not phrases.own_object(clause):
             return clause.reports_back or previous in self.clauses or self.due is None or not previous.terms
         if not phrases.own_object(first):
             return True
-        if phrases.topic_of(clause):
-            return False
-        if clause.deadline:
-            return self.due is None or (self.due.day == clause.deadline.day and "B" not in clause.shape)
-        return first.lead is None or "B" not in clause.shape
+        if clause.deadline and self.due:
+            return self.due.day == clause.deadline.day and not ("B" in clause.shape or phrases.topic_of(clause))
+        return (
+            first.listed
+            or first.lead is None
+            or not (clause.deadline and phrases.topic_of(clause) and "B" in first.shape)
+        )
+
+    def _restated(self, clause: Clause) -> bool:
+        """Whether a new sentence goes on with a task that has no deadline yet, or only says the same again."""
+        unfinished = self.due is None or not phrases.own_object(self.clauses[0]) or not phrases.own_object(clause)
+        return unfinished and is_prospect(clause, self.actor) and not re.search("[NI]", clause.front)
 
     def request(self, line: Line, book: Book) -> Request | None:
-        acts = [clause for clause in self.clauses if clause.lead is not None] or self.clauses[:1]
+        acts = [clause for clause in self.clauses if self._is_work(clause)] or self.clauses[:1]
         main = next((clause for clause in acts if phrases.own_object(clause)), acts[0])
-        if main.verb in verbs.LIGHT:
+        if main.verb in verbs.LIGHT and noun_size(main.words) < SOLID:
             main = next((clause for clause in acts if clause.verb not in verbs.EMPTY), main)
         signs = strength(Utterance(line, self.actor, self.clauses, self.earlier, main, self.due, self.sequel))
-        if not signs:
+        if not (signs or self._is_repair_wanted(line)):
             return None
-        thing = self._thing(line, main)
-        complete = bool(phrases.own_object(main) or thing or main.listed or re.search("Bx[^K]", main.shape))
-        chained = "V" in main.shape[(main.head or 0) + 1 :]
-        telling = chained or (len(main.verb) > 1 and main.verb in verbs.SPECIFIC and self.due is not None)
-        text = wording.task(line, main, thing, book.roster.name(line.author) or "") if complete or telling else ""
-        if main.verb in verbs.PREPARING and (
-            aim := next(filter(phrases.own_object, acts[acts.index(main) + 1 :]), None)
-        ):
-            text = wording.shorten(f"{text}，{wording.task(line, aim, thing, '')}", wording.LONGEST_TASK)
-        elif main is not acts[0] and thing and acts[0].verb in verbs.SPECIFIC - verbs.LIGHT:
-            text = f"{wording.task(line, acts[0], thing, '')}，{text}"
+        text = self._text(line, book, main, acts)
+        complete = book.parser.size(text) > 1 or main.listed or bool(re.search("Bx[^K]", main.shape))
         if complete and len(text) <= 2 and self.due is None and not main.listed:
             return None  # an errand of the moment: 把门关一下
-        sure = signs >= SURE and not line.joking and self._in_earnest(line, book)
-        return Request(self.actor, main, text, complete, self._deadline(line), sure, self.clauses)
+        joking = line.joking and not (self.actor.role is Role.SPEAKER and line.plain.startswith("哈哈") and self.due)
+        sure = signs >= SURE and not joking and self._in_earnest(line, book)
+        borrowed = noun_size(main.words) < 2
+        if self._is_repair_wanted(line) and complete:
+            return Request(Actor(Role.ANYBODY), main, text, complete, None, not joking, self.clauses, borrowed)
+        return Request(self.actor, main, text, complete, self._deadline(line), sure, self.clauses, borrowed)
+
+    def _is_repair_wanted(self, line: Line) -> bool:
+        """Whether it is the 得换 of 灭火器过期了，得换, which asks nobody and is still to be done."""
+        wanted = re.fullmatch(
+            "(?:得|需要|必须|要)(?:尽快|赶紧)?(?:换|修|补|更换|维修|处理)(?:一?下|了)?", self.clauses[0].plain
+        )
+        return bool(wanted) and self.actor.role is Role.LISTENER and line.has(cues.TROUBLE) and len(self.clauses) == 1
+
+    def _is_work(self, clause: Clause) -> bool:
+        if clause is self.clauses[0]:
+            return clause.lead is not None
+        reason = cues.REASON.search(clause.plain) and not re.search("[BY]", clause.shape)
+        return clause.lead is not None and is_prospect(clause, self.actor) and not reason and "U" not in clause.front
+
+    def _text(self, line: Line, book: Book, main: Clause, acts: Sequence[Clause]) -> str:
+        """The work, a next step that names something more, and what it is about if that is still unclear."""
+        speaker, size = book.roster.name(line.author) or "", book.parser.size
+        around = self._around(line, main)
+        if cues.REASON.search(main.plain) and main.shape[0] == "T" and (due := matters.object_in(line, around, "")):
+            return due  # 考勤还没给我，后天要算工资了
+        thing = matters.object_in(line, around, main.verb)
+        text = wording.task(line, main, thing, speaker)
+        for step in (act for act in acts[acts.index(main) + 1 :] if phrases.own_object(act) and not act.asks):
+            further = wording.task(line, step, "", speaker)
+            if size(further) > 1 and (main.verb in verbs.PREPARING or size(text) < SOLID):
+                text = wording.shorten(f"{text}，{further}", wording.LONGEST_TASK)
+                break
+        if (size(text) < SOLID or any(map(matters.heads, around))) and not (main.listed and size(text) > 1):
+            return matters.explained(text, matters.background_in(line, around, text), bare=size(text) < 2)
+        return text
+
+    def _around(self, line: Line, main: Clause) -> list[Clause]:
+        """The clauses that may say what the task is about."""
+        first = self.clauses[0]
+        earlier = [clause for clause in self.earlier if not first.listed or clause.sentence == first.sentence]
+        leading = self.clauses[: self.clauses.index(main)]
+        at = line.clauses.index(self.clauses[-1])
+        explaining = line.clauses[at + 1 : at + 2] if main.shape.startswith("R") else ()  # 这个我来，水管漏了
+        if self.sequel or cues.ALSO.match(first.plain) or first.plain.startswith("然后"):
+            earlier = [] if phrases.own_object(main) or main.lead is None else earlier[-1:]
+        return [*earlier, *leading, *explaining]
 
     def _in_earnest(self, line: Line, book: Book) -> bool:
         """Whether it can be taken at its word. Among equals, a favour with no sign of work may be a tease."""
+        if self.actor.role is Role.NAMED and not self.clauses[0].listed and self._only_tells_or_asks(line, book):
+            return False
+        if self.due is None and "负责" in self.clauses[0].plain and not (self.clauses[0].listed or line.jargon):
+            return book.leads(line.author, line.time) and not line.has(cues.PROPOSING)  # the stock form of a tease
         if line.businesslike or self.clauses[0].listed or book.leads(line.author, line.time):
             return True
         if self.actor.role is Role.SPEAKER and self.due:
@@ -157,17 +250,14 @@ class _Draft:
         called = any(word.naming and word.naming.at for word in line.words) or bool(line.message.mentions)
         return not book.bantering(line) and (self.due is not None or called or self.actor.role is not Role.NAMED)
 
-    def _thing(self, line: Line, main: Clause) -> str:
-        """The object that the clauses before the main one supply."""
-        first = self.clauses[0]
-        if main is not first and first.lead is None and (topic := phrases.topic_of(first)):
-            return line.spell(topic)
-        earlier = [clause for clause in self.earlier if not first.listed or clause.sentence == first.sentence]
-        leading = self.clauses[: self.clauses.index(main)]
-        at = line.clauses.index(self.clauses[-1])
-        explaining = line.clauses[at + 1 : at + 2] if main.shape.startswith("R") else ()  # 这个我来，水管漏了
-        places = (leading, earlier[-1:] if self.sequel else earlier, explaining)
-        return next(filter(None, (phrases.thing_in(line, clauses) for clauses in places)), "")
+    def _only_tells_or_asks(self, line: Line, book: Book) -> bool:
+        """Whether words that follow a name are more likely a report to a superior, or a question."""
+        shape = "".join(clause.shape for clause in self.clauses)
+        upward = all(book.leads(member, line.time) for member in self.actor.members)
+        upward = upward and bool(self.actor.members) and not book.leads(line.author, line.time)
+        if self.due is None:
+            return upward or (line.asks and "P" not in shape)
+        return upward and not (self.due.deadline or re.search("[PQYNB]", shape))
 
     def _deadline(self, line: Line) -> Due | None:
         """The deadline, or the event that the task waits for."""

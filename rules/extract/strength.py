@@ -8,6 +8,7 @@ from rules.extract import phrases
 from rules.extract.actors import Actor, Role
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
+from rules.extract.nouns import noun_size
 from rules.extract.words import cues, verbs
 from rules.times import TimeSpan
 
@@ -76,8 +77,12 @@ def _is_ruled_out(said: Utterance) -> bool:
     stated = (*said.clauses, *(clause for clause in said.earlier if "X" not in clause.shape))
     if any(cues.RULE.search(clause.plain) for clause in stated) and not said.limited:
         return True
+    if said.first.listed and re.search(r"\d[人位名]$", said.first.plain) and "#接龙" in said.line.plain:
+        return True  # a head count
+    if said.main.verb in verbs.REVIEWING and said.due is None:
+        return True
     permitting = said.first.words[0].plain == "可以"
-    return said.due is None and (permitting or (said.main.verb in verbs.LIGHT and not named))
+    return said.due is None and (permitting or (said.main.verb in verbs.LIGHT and not (named or said.led_by("IL"))))
 
 
 def _verbless(said: Utterance) -> int:
@@ -87,12 +92,13 @@ def _verbless(said: Utterance) -> int:
     if said.actor.role is not Role.NAMED or said.line.has(cues.DECIDING):
         return 0
     if said.due:
-        return SURE if said.limited or said.first.listed else 1
-    return SURE if said.first.listed and said.line.has(cues.SHARING_OUT) else 0
+        return SURE if said.limited or said.first.listed else int(said.due.last_day is None)
+    return SURE if said.first.listed and said.line.has(cues.SHARING_OUT) else int("Mm" in said.first.shape)
 
 
 def _promised(said: Utterance, signs: int) -> int:
-    if said.main.verb in verbs.LIGHT and not (said.limited or said.led_by("[TS]")):
+    errand = said.main.verb in verbs.INQUIRING and said.led_by("IL") and noun_size(said.main.words) > 1
+    if said.main.verb in verbs.LIGHT and not (said.limited or said.led_by("[TS]") or errand):
         return 0  # 我看是19号
     if re.search("建议|提议", said.first.plain) or ("c" in said.first.front and not said.limited):
         return 0  # an opinion, or the speaker's whereabouts
@@ -100,6 +106,8 @@ def _promised(said: Utterance, signs: int) -> int:
     going_on = said.due and unmarked and not any(clause.past for clause in said.earlier)
     if not (said.led_by("I") or going_on):
         return 0
+    if re.search("[回去]一?趟|只能", said.first.plain) and said.first.shape.count("V") < 3 and not said.limited:
+        return 0  # the speaker's comings and goings
     later = said.led_by("S") or said.line.has(cues.WAITING)
     return signs + 1 + 2 * later + bool(re.search("ID*$", said.first.front))
 
@@ -109,7 +117,8 @@ def _assigned(said: Utterance, signs: int) -> int:
         return 0  # a report to the one named
     signs += 1 + 2 * said.led_by("P") + said.led_by("[QMS]") + said.led_by("Y") + said.led_by("Q")
     favour = said.due is None and said.main.verb in verbs.LIGHT | verbs.DELIVERING
-    return min(signs, SURE - 1) if favour else signs
+    doubtful = said.first.asks and not (said.led_by("[PQ]") or said.limited)
+    return min(signs, SURE - 1) if favour or doubtful else signs
 
 
 def _told(said: Utterance, signs: int) -> int:
@@ -117,6 +126,7 @@ def _told(said: Utterance, signs: int) -> int:
         return signs + 1 + 2 * said.led_by("P")
     # With no subject, only the shape of an order tells it from a notice or a plan.
     needed = said.bounded and (said.led_by("[MQ]") or said.due is not None)
+    needed = needed or said.led_by("Q") or (said.first.asks and cues.ASKING_WHEN.search(said.first.plain))
     ordering = needed or said.led_by("P") or "B" in said.first.shape or said.limited
     return min(signs, SURE - 1) if ordering and len(said.line.clauses) <= 4 else 0
 

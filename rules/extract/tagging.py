@@ -31,7 +31,7 @@ _LENGTHS = {
 """By first character, the lengths of the listed words."""
 _NUMERALS = "0123456789两二三四五六七八九十百千万半多每整"
 _LATIN = re.compile(r"[a-z0-9]+(?:[._/:'+-][a-z0-9]+)*%?")
-_AMBIGUOUS = verbs.COMPLEMENTS | grammar.STATES | {"于"}
+_AMBIGUOUS = verbs.COMPLEMENTS | grammar.STATES | {"于", "另"}
 """The unlisted words and nouns whose tag depends on their neighbours."""
 _SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
 
@@ -68,7 +68,7 @@ def shape_of(words: Iterable[Word]) -> str:
 
 def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
     """The words of a text in plain form. `known` holds the names, times and glossary terms by their start."""
-    words = _with_unlisted_verbs(_cut(plain, known))
+    words = _with_repeated_verbs(_with_unlisted_verbs(_cut(plain, known)))
     for i, word in enumerate(words):
         before = words[i - 1] if i else _EDGE
         if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
@@ -91,8 +91,31 @@ def _with_unlisted_verbs(cut: Iterable[Word]) -> list[Word]:
         last = words[-2:] if word.plain == "一下" else ()
         if last and shape_of(last) in ("xx", "Vx") and all(len(w.plain) == 1 and not w.plain.isascii() for w in last):
             words[-2:] = [Word("V", last[0].plain + last[1].plain, last[0].start, last[1].end)]
+        elif last and last[-1].tag == "x" and last[-1].plain.isascii() and last[-1].plain.isalpha():
+            words[-1] = replace(last[-1], tag="V")
         words.append(word)
     return words
+
+
+def _with_repeated_verbs(words: list[Word]) -> list[Word]:
+    """问问, 换一换 and 归拢归拢 are verbs, listed or not, and the repeat means 一下."""
+    merged: list[Word] = []
+    for word in words:
+        merged.append(word)
+        if word.tag not in "xV" or word.plain.isascii() or word.plain[0] in _NUMERALS + "一":
+            continue
+        said = [other.plain for other in merged[-4:]]
+        if said[-2:-1] == [word.plain] and (word.tag == "V" or (len(said) > 2 and merged[-3].tag in "PQSLD")):
+            first, repeat = merged[-2:-1], merged[-1:]
+        elif said[-3:-1] == [word.plain, "一"]:
+            first, repeat = merged[-3:-2], merged[-2:]
+        elif len("".join(said)) == len(said) == 4 and said[:2] == said[2:] and said[0] != said[1]:
+            first, repeat = merged[-4:-2], merged[-2:]
+        else:
+            continue
+        verb = Word("V", "".join(part.plain for part in first), first[0].start, first[-1].end)
+        merged[-len(first) - len(repeat) :] = [verb, Word("C", "一下", repeat[0].start, word.end)]
+    return merged
 
 
 def _in_context(before: Word, word: Word, following: list[Word]) -> str:
@@ -103,6 +126,14 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
             return "C"
         if before.tag in "TM" and word.plain in ("出来", "完", "到位", "到") and after in "|Z":
             return "V"
+    if word.plain in ("过去", "过来", "回去", "回来") and before.tag in "NIYTSDP" and after in "VBG":
+        return "L"
+    if word.plain == "给" and before.tag not in "VCx" and after == "V" and len(following[0].plain) == 1:
+        return "D"  # 给查查
+    if word.plain == "另" and after in "VG":
+        return "D"
+    if word.plain == "哈" and before.tag == "V" and after == "x":  # 比哈价
+        return "C"
     fetching = any(w.plain in ("来", "回来", "过来") for w in following[:1])
     if word.plain == "要" and (fetching or (before.tag == "L" and after not in "VBGaX")):
         return "V"

@@ -13,8 +13,8 @@ _TITLE = "|".join(sorted(grammar.TITLES))
 _ADDRESS = f"(?:[老小阿][一-鿿]|[一-鿿]{{0,2}}(?:{_TITLE})|领导|大家|各位|亲)"
 _PARTICLE = "[啊呀哈啦哦噢了的呢哒滴嘞吧]"
 _YES = re.compile(
-    rf"(?:那就?|嗯)?(?:{chatter.YES.pattern}){{1,3}}{_PARTICLE}?{_ADDRESS}?"
-    "(?: |$|(?<!可)(?=我|马上|这就))|收到|好的|没问题"
+    rf"(?!对了)(?:那就?|嗯)?(?:{chatter.YES.pattern}){{1,3}}{_PARTICLE}?{_ADDRESS}?"
+    "(?: |$|(?<![可得])(?=我|马上|这就))|收到|好的|没问题"
 )
 _COURTESY = re.compile(rf"(?:{chatter.THANKS.pattern}){_ADDRESS}?|(?:{chatter.YES.pattern}){_ADDRESS}?|{_PARTICLE}|\W")
 _PLEASANTRY = re.compile(f"{chatter.GREETING.pattern}|{chatter.LAUGHTER.pattern}|{_ADDRESS}?早$|{_COURTESY.pattern}")

@@ -3,12 +3,13 @@
 import re
 from datetime import timedelta
 
-from rules.extract import phrases, wording
+from rules.extract import matters, phrases, talk, wording
 from rules.extract.actors import Role
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
-from rules.extract.requests import Request, requests_in
+from rules.extract.nouns import noun_size
+from rules.extract.requests import SOLID, Request, requests_in
 from rules.extract.words import chatter, cues, verbs
 from rules.ledger import Action, Due, Item, Kind, Status
 from rules.times import as_due
@@ -16,8 +17,6 @@ from rules.times import as_due
 _PATIENCE = timedelta(hours=16)
 """How long a request waits for its response: overnight."""
 _PROMPTLY = timedelta(minutes=15)
-_SLIGHT = 2
-"""A task with so few terms does not say enough by itself."""
 _COPY = 0.6
 """The share of terms from which two wordings are one task."""
 
@@ -26,11 +25,13 @@ def hear_response(line: Line, book: Book) -> bool:
     """Records an acceptance, a refusal or a volunteer. True if the line was one."""
     if line.idle and line.has(chatter.LAUGHTER):
         _laugh_off(line, book)
+    if line.has(cues.RETRACTING):
+        _retract(line, book)
     for asking in _asking_lines(line, book):
         made = [item for item in book.citing(asking, Kind.TODO, Action.CREATED) if item.status is Status.OPEN]
         mine = [item for item in made if item.owner == line.author]
         if mine:
-            return _respond(line, mine, book)
+            return _respond(line, asking, mine, book)
         free = [item for item in made if item.owner is None]
         if free and _volunteers(line, free[0], book):
             due = _promised(line)
@@ -50,6 +51,14 @@ def _laugh_off(line: Line, book: Book) -> None:
     for old in book.before(line, 2, timedelta(minutes=10)):
         for item in book.citing(old, Kind.TODO, Action.CREATED):
             if not (old.businesslike or book.leads(old.author, line.time)) and item.created.evidence[0] == old.seq:
+                book.record(item, Action.WITHDRAWN, line)
+
+
+def _retract(line: Line, book: Book) -> None:
+    """Withdraws what the speaker has just asked for, and now takes back before it was accepted."""
+    for old in book.before(line, 4, timedelta(hours=2)):
+        for item in book.citing(old, Kind.TODO, Action.CREATED):
+            if old.author == line.author != item.owner and len(item.steps) == 1 and len(line.terms) < 4:
                 book.record(item, Action.WITHDRAWN, line)
 
 
@@ -78,9 +87,15 @@ def _promised(line: Line) -> Due | None:
     for clause in line.clauses[:4]:
         if (span := clause.deadline) and not re.search("[Xc]", clause.shape) and not clause.asks:
             delivering = clause.verb in verbs.DELIVERING | verbs.GENERAL or "C" in clause.shape
-            if span.deadline or not clause.terms or (delivering and len(clause.terms) <= 2):
+            if span.deadline or not clause.terms or clause.is_deadline or (delivering and len(clause.terms) <= 2):
                 return as_due(span)
     return None
+
+
+def _proposed(line: Line) -> Due | None:
+    """The time in 放在周二可以吗."""
+    asked = (c.deadline for c in line.clauses[:2] if cues.ASKING_LEAVE.search(c.plain) and noun_size(c.words) < 2)
+    return next((as_due(span) for span in asked if span), None)
 
 
 def _steps_forward(line: Line) -> bool:
@@ -94,15 +109,33 @@ def _accepts(line: Line) -> bool:
         return False
     return bool(
         line.agrees
+        or (
+            len(line.clauses) <= 3
+            and any(talk.is_acknowledgement(c.plain) for c in line.clauses[-1:])
+            and not line.has(chatter.THANKS)
+        )
         or cues.STARTING.match(line.bare)
         or _steps_forward(line)
         or (_promised(line) and len(line.terms) <= 1)
     )
 
 
-def _respond(line: Line, mine: list[Item], book: Book) -> bool:
+def _shrugs_off(line: Line, asking: Line, book: Book) -> bool:
+    """Whether an order among equals, with no sign of work, is answered at once by something beside the point."""
+    serious = (
+        asking.jargon
+        or asking.has(chatter.BUSINESS)
+        or asking.message.mentions
+        or "@" in asking.plain
+        or book.leads(asking.author, line.time)
+    )
+    engaged = _accepts(line) or line.asks or line.businesslike or any(clause.deadline for clause in line.clauses)
+    return not (serious or engaged) and book.answered_by(line, 1, _PROMPTLY) == [asking]
+
+
+def _respond(line: Line, asking: Line, mine: list[Item], book: Book) -> bool:
     fresh = [item for item in mine if len(item.steps) == 1]
-    if _refuses(line):
+    if _refuses(line) or _shrugs_off(line, asking, book):
         named = [item for item in fresh if book.parser.terms(item.text) & line.terms]
         for item in named or fresh[-1:]:
             book.record(item, Action.WITHDRAWN, line)
@@ -138,7 +171,11 @@ def _take_up(line: Line, asking: Line, book: Book) -> bool:
     """Makes a todo of a request that was too soft to count until now, when it is accepted."""
     if cues.ENDORSING.match(line.bare):
         return False
-    if not (_accepts(line) or line.asks) or any(book.citing(asking, kind) for kind in (Kind.TODO, Kind.CONFLICT)):
+    if (
+        _refuses(line)
+        or (asking.joking and not line.agrees)
+        or any(book.citing(asking, kind) for kind in (Kind.TODO, Kind.CONFLICT))
+    ):
         return False
     taken = False
     for request in requests_in(asking, book):
@@ -149,18 +186,22 @@ def _take_up(line: Line, asking: Line, book: Book) -> bool:
             and _takes(line, request, asking, book)
             and not _known(text, line.author, line, book)
         ):
-            due = _promised(line) or request.due
+            due = _promised(line) or request.due or _proposed(line)
             if passed := _passed_on(text, asking, book):
                 book.record(passed, Action.REASSIGNED, line, [asking.seq], owner=line.author)
             else:
                 book.create(Kind.TODO, text, line, [asking.seq, *sources], by=asking.author, owner=line.author, due=due)
             taken = True
+    for question in book.citing(asking, Kind.QUESTION, Action.CREATED) if taken else ():
+        book.record(question, Action.WITHDRAWN, line)  # it was a request
     return taken
 
 
 def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     direct = book.parent(line) is asking or book.before(line, 1, _PATIENCE) == [asking]
     addressed = line.author in request.actor.members
+    if asking.has(chatter.PRIVATE) or asking.idle or book.bantering(asking):
+        direct = direct and line.agrees
     if request.actor.role is Role.ANYBODY:
         return _steps_forward(line)
     if book.citing(asking, Kind.QUESTION, Action.ANSWERED) and not request.due:
@@ -171,8 +212,17 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     upward = book.leads(line.author, line.time) and not book.leads(asking.author, line.time)
     if upward and not (re.search("[YP]", request.clause.shape) or _steps_forward(line)):
         return False
-    if request.actor.role is Role.NAMED:  # asking how is a way of accepting
-        return addressed and (_accepts(line) or (direct and not (_refuses(line) or asking.joking or line.idle)))
+    if cues.ASKING_WHEN.search(request.clause.plain):
+        return (addressed or direct) and _promised(line) is not None
+    earnest = not (asking.joking or line.idle or line.joking)
+    ordered = book.leads(asking.author, line.time) and request.clause.lead is not None
+    if request.actor.role is Role.NAMED:  # asking how is a way of accepting, and so is anything but a no to the boss
+        soon = direct or asking in book.before(line, 3, timedelta(hours=1))
+        pointed = (ordered and not any(c.past for c in line.clauses)) or (direct and request.clause.lead is not None)
+        implied = line.asks or (pointed and (ordered or request.due is not None or "负责" not in asking.plain))
+        return addressed and (_accepts(line) or (soon and earnest and implied))
+    if request.actor.role is Role.LISTENER and "Q" in request.clause.front and not _accepts(line):
+        return direct and earnest and ordered and line.asks and not line.has(cues.RHETORICAL)
     notice = book.citing(asking, Kind.DECISION) or not (addressed or direct) or (not addressed and "收到" in line.bare)
     return request.actor.role is Role.LISTENER and _accepts(line) and not notice
 
@@ -183,8 +233,19 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
         if not request.sure or request.clause in spent or request.clauses[0] in spent:
             continue
         cited = book.citing(line, Kind.TODO)
-        if line.agrees and any(item.owner == line.author for item in cited) and "I" not in request.clause.front:
+        given = [item for old in book.answered_by(line, 1, _PROMPTLY) for item in book.citing(old, Kind.TODO)]
+        accepting = line.agrees and any(item.owner == line.author for item in (*cited, *given))
+        if accepting and ("I" not in request.clause.front or not request.due):
             continue  # how the speaker will go about the task just accepted
+        if request.actor.role is not Role.NAMED and (own := _own_in_talk(request, line, book)):
+            if (
+                request.due
+                and own.status is Status.OPEN
+                and moves(own, request.due)
+                and not _is_next_step(request, own)
+            ):
+                book.record(own, Action.DUE_MOVED, line, due=request.due)
+            continue
         responding = request.actor.role is Role.SPEAKER and cited
         if responding and not (phrases.own_object(request.clause) and request.due and len(request.clause.terms) > 2):
             continue
@@ -193,6 +254,25 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
             spent.update(request.clauses)
             for owner in request.actor.members or (None,):
                 _assign(text, owner, request, line, sources, book)
+
+
+def _own_in_talk(request: Request, line: Line, book: Book) -> Item | None:
+    """The speaker's todo that a promise with little of its own is about: 余下的我周五前追回来."""
+    if noun_size(request.clause.words) > 2:
+        return None
+    for old in book.answered_by(line, 1, timedelta(hours=1)):
+        for item in book.citing(old, Kind.TODO, Action.CANCELLED, Action.NOTED):
+            same = request.borrowed or request.clause.verb in item.text
+            if item.owner == line.author and same and (item.status is Status.OPEN or line.agrees):
+                return item
+    own = book.own_named_in(line) if request.borrowed else None
+    return own if own and own.status is Status.OPEN else None
+
+
+def _is_next_step(request: Request, item: Item) -> bool:
+    """Whether a promised time is when the work goes on, and leaves the deadline as it is."""
+    sooner = request.due and request.due.day and item.due and item.due.day and request.due.day < item.due.day
+    return bool(sooner or cues.STARTING_ON.search(request.clause.plain))
 
 
 def _assign(text: str, owner: int | None, request: Request, line: Line, sources: list[int], book: Book) -> None:
@@ -244,7 +324,8 @@ def _passed_on(text: str, line: Line, book: Book) -> Item | None:
 
 def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
     """The message that names the object of a task that has none: a request left hanging, a file, or the last."""
-    earlier = [old for old in book.before(line, 3, timedelta(minutes=45)) if old.terms and not old.idle]
+    earlier = [old for old in book.before(line, 4, timedelta(minutes=90)) if not old.idle]
+    earlier = [old for old in earlier if old.file or noun_size(old.words) > 2]
     files = [old for old in earlier if old.file and old.author == line.author]
     hanging = [old for old in earlier if request.clause.lead is None and requests_in(old, book)]
     return book.parent(line) or book.quoted(line) or next(iter(hanging + files + earlier), None)
@@ -253,18 +334,18 @@ def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
 def _in_full(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
     """A slight task, such as 换灯泡, with the matter that gave rise to it."""
     text = request.text
-    if len(book.parser.terms(text)) > _SLIGHT or request.clause.listed or not phrases.own_object(request.clause):
+    if book.parser.size(text) >= SOLID or request.clause.listed or "（" in text:
         return text, []
-    leading = [c for c in line.before(request.clauses[0]) if c.is_noun_phrase or phrases.wanted_in(c)]
-    if matter := phrases.thing_in(line, leading):
-        return wording.with_matter(text, matter), []
-    for old in book.answered_by(line, 3, _PROMPTLY):
-        related = old.has(cues.TROUBLE) or old.terms & request.clause.things
-        if related and not (old.idle or old.joking or book.citing(old, Kind.TODO)):
-            titles = [title for clause in old.clauses[:4] if (title := phrases.title_of(old, clause))]
-            matter = next((title for title in titles if title.endswith(text[-2:])), titles[0] if titles else "")
-            if matter:
-                return wording.with_matter(text, matter), [old.seq]
+    following = "R" in request.clause.shape[1:] or line.plain.startswith("那")
+    for nth, old in enumerate(book.answered_by(line, 3, timedelta(minutes=30))):
+        caused = old.has(cues.TROUBLE) or (not nth and (following or old.has(cues.NEED)))
+        if (caused or old.terms & request.clause.things) and not (
+            old.idle or old.joking or book.citing(old, Kind.TODO)
+        ):
+            titles = (phrases.title_of(old, clause) for clause in old.clauses[:4])
+            named = next((title for title in titles if title.endswith(text[-2:])), "")
+            if matter := named or matters.background_in(old, old.clauses, text):
+                return matters.explained(text, matter, bare=False), [old.seq]
     return text, []
 
 
@@ -272,13 +353,26 @@ def _wording(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
     """A task's wording, and the other message that it rests on. 我来 takes its object from what it answers."""
     if request.complete:
         return _in_full(request, line, book)
+    clause, speaker = request.clause, book.roster.name(line.author) or ""
+    telling = "V" in clause.shape[(clause.head or 0) + 1 :] or (len(clause.verb) > 1 and clause.verb in verbs.SPECIFIC)
+    alone = request.text if request.due and (telling or phrases.own_object(clause)) else ""
     source = _antecedent(request, line, book)
-    if source is None or any(book.citing(said, Kind.TODO) for said in (source, line)):
-        return request.text, []
-    if asked := [other.text for other in requests_in(source, book) if other.complete]:
+    if source is None or book.citing(line, Kind.TODO):
+        return alone, []
+    if known := book.citing(source, Kind.TODO):
+        sequel = known[0].status is Status.DONE and request.actor.role is Role.NAMED and request.due and request.text
+        return (
+            (wording.with_matter(request.text, known[0].text), [known[0].created.evidence[0]])
+            if sequel
+            else (alone, [])
+        )
+    asked = [other.text for other in requests_in(source, book) if other.complete]
+    if asked and (not clause.verb or clause.verb in verbs.EMPTY or clause.verb in asked[0]):
         return asked[0], [source.seq]
-    thing = phrases.thing_in(source, source.clauses)
-    offhand = request.due is None and request.actor.role is Role.SPEAKER and "L" not in request.clause.shape
-    if not thing or offhand:
-        return request.text, []
-    return wording.task(line, request.clause, thing, book.roster.name(line.author) or ""), [source.seq]
+    if request.due is None and request.actor.role is Role.SPEAKER and "L" not in clause.shape:
+        return "", []
+    thing = matters.object_in(source, source.clauses, clause.verb)
+    if thing and thing in (text := wording.task(line, clause, thing, speaker)):
+        return text, [source.seq]
+    matter = matters.background_in(source, source.clauses, request.text)
+    return (matters.explained(request.text, matter, bare=True), [source.seq]) if matter else (alone, [])

@@ -9,6 +9,7 @@ from rules.extract.clauses import Clause
 from rules.extract.completion import Completion
 from rules.extract.lines import Line
 from rules.extract.listener import Listener
+from rules.extract.slips import Slips, new_time
 from rules.extract.todos import for_everybody, moves
 from rules.extract.words import cues, verbs
 from rules.ledger import Action, Due, Item, Kind, Status
@@ -29,8 +30,11 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
         real = not any(cues.SUPPOSING.search(c.plain) for c in (*near[-1:], clause))
         if real and clause not in spent and any(hear(clause, near, line.clauses[i + 1 : i + 4]) for hear in hearers):
             spent.add(clause)
+    Slips(line, book, spent).hear()
     completion.hear_delivery()
     completion.hear_account()
+    completion.hear_outcome()
+    completion.hear_receipt()
     changes.hear_mention()
     return spent
 
@@ -75,8 +79,16 @@ class _Changes(Listener):
         if "太" in clause.plain or any(re.search("就[行好]|即可", c.plain) and not c.deadline for c in later[:1]):
             return False  # it says how to do the task
         item = self._about(clause, near if len(clause.things) <= 1 else (), focus=not clause.things)
+        if item is None and not clause.things and re.search("[NY]", clause.front):
+            theirs = [todo for member in self.line.named for todo in self.book.owned(member, self.line.time)]
+            item = theirs[0] if len(theirs) == 1 else None
         if item is None or cue.group() in item.text:
             return False
+        own = self.book.parser.terms(item.text)
+        if len(clause.terms & own) < 2 and len(clause.things - own) > 1 and "X" not in clause.shape:
+            return False  # something else is dropped, from the same project
+        if clause.verb in ("改", "调", "修改", "动") and clause.verb not in item.text:
+            return False  # it is good as it is
         if cue.group() == "作废" and len(clause.terms & self.book.parser.terms(item.text)) < 2:
             return False  # said more often of a plan or a version than of a task
         self.book.record(item, Action.CANCELLED, self.line)
@@ -84,12 +96,19 @@ class _Changes(Listener):
 
     def handover(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         heir = _heir(self.line, clause, near)
-        if heir is None or clause.negated or (clause.past and not re.search("[交转]给|我接手?了", clause.plain)):
+        if (
+            heir is None
+            or clause.negated
+            or (clause.asks and heir == self.line.author)
+            or (clause.past and not re.search("[交转]给|我接手?了", clause.plain))
+        ):
             return False
         explicit = cues.HANDING_OVER.search(clause.plain)
         item = self._about(clause, near if len(clause.things) <= 1 else (), focus=len(clause.things) == 0)
-        if item is None and heir == self.line.author and not clause.things - {"剩下"}:
+        if item is None and not clause.things - {"剩下"}:
             item = self._left_undone()
+        if item and item.owner == heir and re.search("归|转", clause.plain):
+            return True  # it confirms a handover
         if item is None or item.owner == heir or for_everybody(item, self.book) or self.book.cites(item, self.line):
             return False
         own = self.book.parser.terms(item.text)
@@ -98,7 +117,12 @@ class _Changes(Listener):
         if item.owner and heir == item.created.by and "交给" in clause.plain and clause.deadline:
             return False  # 周五交给我 asks for the result, not for the task
         item = self.book.record(item, Action.REASSIGNED, self.line, owner=heir)
-        timed = next((c for c in (clause, *later) if c.deadline and _new_time(c) and len(c.things - own) <= 2), None)
+        self.spent.update(
+            c
+            for c in later
+            if not re.search("[NY]", c.shape) and not cues.ALSO.search(c.plain) and "B" not in c.shape and not c.past
+        )
+        timed = next((c for c in (clause, *later) if c.deadline and new_time(c) and len(c.things - own) <= 2), None)
         if timed and timed.deadline and "不变" not in self.line.plain:
             self._move(item, timed.deadline, sure=True)
             self.spent.add(timed)
@@ -106,14 +130,15 @@ class _Changes(Listener):
 
     def _left_undone(self) -> Item | None:
         """The todo that its owner has just said is unfinished."""
-        for old in self.book.answered_by(self.line, 1, timedelta(minutes=30)):
-            for item in self.book.citing(old, Kind.TODO, Action.NOTED):
-                if item.owner == old.author and (old.has(cues.UNFINISHED, cues.UNABLE)):
+        for old in self.book.answered_by(self.line, 3, timedelta(hours=2)):
+            if old.has(cues.UNFINISHED, cues.UNABLE, cues.REFUSING) and old.author != self.line.author:
+                noted = [item for item in self.book.citing(old, Kind.TODO, Action.NOTED) if item.owner == old.author]
+                if (item := noted[0] if noted else self.book.own_named_in(old)) and item.status is Status.OPEN:
                     return item
         return None
 
     def postponement(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        span = _new_time(clause)
+        span = new_time(clause)
         moved = cues.MOVING.search(clause.plain) or any(cues.RESCHEDULING.search(c.plain) for c in near)
         unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
         pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
@@ -180,6 +205,7 @@ class _Changes(Listener):
             return False
         own = self.book.parser.terms(item.text)
         ending = clause.verb in verbs.DELIVERING | verbs.GENERAL or clause.verb in item.text
+        ending = ending or clause.is_deadline
         vague = span.last_day is not None or clause.shape.endswith("VK") or cues.FINISHED.search(clause.plain)
         if vague or not ending or "g" in clause.shape or any(term[0] not in item.text for term in clause.things - own):
             return False
@@ -217,21 +243,11 @@ class _Changes(Listener):
                         return
 
 
-def _new_time(clause: Clause) -> TimeSpan | None:
-    """The time that a clause offers. In 今天交不了 there is none, and in 从周三改到周五 it is the last."""
-    ahead = [span for span in clause.times if (span.last_day or span.day) >= clause.day]
-    if not ahead or re.search(
-        "来不及|赶不|[不没][\u4e00-\u9fff]{0,2}[了完来好到]", clause.plain[ahead[-1].end - clause.words[0].start :]
-    ):
-        return None
-    return ahead[-1]
-
-
 def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     """Who is to take a task over."""
     marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in clause.words)
     found = re.search(
-        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)",
+        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)",
         marked,
     )
     if not found:

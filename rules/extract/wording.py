@@ -9,6 +9,7 @@ from rapidfuzz.distance import Postfix
 
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
+from rules.extract.nouns import noun_size
 from rules.extract.phrases import own_object, size, stripped, topic_of
 from rules.extract.tagging import Word, shape_of
 from rules.extract.words import verbs
@@ -19,6 +20,12 @@ _PLAINER = {
     "提": "提交",
     "报": "上报",
     "弄": "处理",
+    "办": "办理",
+    "牵个头": "牵头",
+    "张罗": "筹办",
+    "take": "负责",
+    "own": "负责",
+    "搞掂": "完成",
     "搞": "处理",
     "整": "处理",
     "搞定": "完成",
@@ -32,7 +39,18 @@ _PLAINER = {
     "盯": "跟进",
     "过": "过一遍",
 }
-_RESULT = {"好": "好", "掉": "掉", "完": "完", "上": "上", "齐": "齐", "回来": "回", "出来": "出", "清": "清"}
+_RESULT = {
+    "好": "好",
+    "掉": "掉",
+    "完": "完",
+    "上": "上",
+    "齐": "齐",
+    "回来": "回",
+    "出来": "出",
+    "出去": "出",
+    "到": "到",
+    "清": "清",
+}
 _EMPTY = verbs.GENERAL | {"给", "完", "出来"}
 _BRIEF = verbs.BRIEFLY | {"下", "个", "一个"}
 
@@ -74,15 +92,24 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     else:
         names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
         text = _Predicate(line, clause, clause.lead, clause.head, names).phrase(thing)
-    return shorten(text, LONGEST_TASK)
+    text = re.sub("(?<=[发寄送])给$", "出", text)  # to 你, whom the minutes do not name
+    return shorten(text[2:] if re.search("^[^V]*VV.", clause.shape) and text[:2] == "负责" else text, LONGEST_TASK)
 
 
 def with_matter(task: str, matter: str) -> str:
     """A task with the matter that it concerns: in place of its object, if that is short for it, or else after it."""
     tail = Postfix.similarity(task, matter)
-    if tail > 1:
+    if tail > 1 and "，" not in matter:
         return task[:-tail] + matter
-    return task if matter in task or matter[:2] in task or len(matter) < 3 else f"{task}（{matter}）"
+    if matter in task or not task:
+        return task or matter
+    return f"{task}（{matter}）"
+
+
+def in_writing(verb: str) -> str:
+    """A verb that has no object, as it can end a line."""
+    plainer = _PLAINER.get(verb) or (_PLAINER.get(verb[0]) if verb[1:] in ("好", "掉", "完") else None)
+    return plainer or (verb + "一下" if len(verb) == 1 else verb)
 
 
 class _Predicate:
@@ -94,6 +121,10 @@ class _Predicate:
         self.fronted = topic_of(clause)
         self.middle = _kept(clause, lead, head)
         self.tail = _kept(clause, head + 1, len(clause.words))
+        if self.fronted and re.fullmatch("C?O", shape_of(self.tail)) and self.verb.plain not in verbs.DELIVERING:
+            self.tail.pop()  # 做好它
+        if shape_of(self.middle) == "GI" and self.verb.plain not in verbs.LIGHT | verbs.DELIVERING:
+            self.middle = []  # the 给我 of an order names no receiver
         if re.fullmatch("B[^GN]*", shape_of(self.middle)):
             waiting = self.fronted and self.fronted[0].plain == "等"  # an event, and no part of the object
             moved = stripped([word for word in self.middle[1:] if word.tag != "a"], keep_first="T")
@@ -120,6 +151,8 @@ class _Predicate:
             amount = line.spell([word for word in self.tail if word.tag in "xm"])
             gap = " " * (self.verb.plain + topic[0]).isascii()
             return before + _verb_before_object(line, self.verb, self.tail) + gap + amount + topic
+        if not (placed or fronted) and re.search("VC?$", tail):  # 找人修
+            return spoken + topic
         if not (placed or fronted):
             return with_matter(spoken, topic)
         return "把" * (placed or "B" in self.clause.shape) + topic + spoken
@@ -133,7 +166,11 @@ class _Predicate:
         heading = _heading(self.line, self.clause)
         if heading and (topic or placed or sending):
             return heading + topic, placed
-        lacking = not own_object(self.clause) or re.fullmatch("L[xgO][^V]*", tail)
+        lacking = (
+            not own_object(self.clause)
+            or noun_size([*self.middle, self.verb, *self.tail]) < 2
+            or re.fullmatch("L[xgO][^V]*", tail)
+        )
         return topic or (thing if lacking else ""), placed
 
 
@@ -147,6 +184,7 @@ def _heading(line: Line, clause: Clause) -> str:
     fits = (
         earlier and earlier[0].is_noun_phrase and earlier[0].sentence == clause.sentence and len(earlier[0].plain) <= 16
     )
+    fits = fits and not (clause.shape[0] == "N" and len(earlier[0].plain) < 3)  # 漂亮，小马你去…
     return line.spell(earlier[0].words) if fits and not earlier[0].terms & clause.terms else ""
 
 
@@ -203,10 +241,12 @@ def _kept(clause: Clause, start: int, end: int) -> list[Word]:
 
 def _is_padding(clause: Clause, i: int) -> bool:
     word = clause.words[i]
+    if word.tag == "C" and word.plain == "哈":
+        return True
     if word.naming:
         return word.naming.at and not clause.is_object(i)
     if word.time:
-        return word.time is clause.deadline or i == len(clause.words) - 1
+        return word.time is clause.deadline or (i == len(clause.words) - 1 and not clause.describes(i, word.time))
     return word.tag in "PQSZDEJM" or (word.tag in "mC" and word.plain in _BRIEF)
 
 

@@ -7,7 +7,7 @@ from rules.times import lookalikes
 from rules.times.grammar import FRESH, TO, N, Scene, When, number
 
 _PART = (
-    "凌晨|清晨|一大?早(?![上晨])|一?大?早[上晨]|上午|中午|下午|午后|傍晚|晚[上间]|夜[里间]|半夜|深夜"
+    "凌晨|清晨|朝早|晏昼|晌午|一大?早(?![上晨])|一?大?早[上晨]|上午|中午|下午|午后|傍晚|晚[上间]|夜[里间]|半夜|深夜"
     "|(?<=[今明昨前当])[早晚夜晨]|(?<![a-z])(?:morning|afternoon|evening|noon)"
 )
 _MINUTE = (
@@ -102,9 +102,9 @@ def _hours(match: re.Match[str], scene: Scene, hour: int) -> list[int]:
         return [hour]
     if "晚" in part or "夜" in part or part == "evening":
         return [hour % 12 + (24 if hour % 12 < 5 else 12)]
-    if part in ("下午", "午后", "afternoon"):
+    if part in ("下午", "午后", "晏昼", "afternoon"):
         return [hour % 12 + 12]
-    if part in ("中午", "noon"):
+    if part in ("中午", "晌午", "noon"):
         return [hour + 12 if hour < 4 else hour]
     if part or hour == 0 or match["hour"].startswith("0"):
         return [hour % 12 if part == "凌晨" else hour]

@@ -6,9 +6,9 @@ from rules.extract.words import any_of
 
 YES = any_of(r"""
 好 好的 好滴 好哒 好嘞 好咧 好啊 好呀 好吧 好勒 行 行吧 行啊 行的 成 中 要得 得嘞 得令 可以 可以的 可 没问题 没得问题
-冇问题 木问题 收到 收 已收到 明白 明白了 了解 知道了 知道 晓得 晓得了 清楚 懂了 嗯 恩 嗯呐 哦 噢 是 是的 对 对的 遵命
-照办 安排 妥 妥妥的 马上 同意 支持 赞成 已阅 知悉 放心 一定 ok okk okay okey oki k yes sure got.?it noted roger will.?do
-np 1 \+1
+冇问题 木问题 好嘅 得嘅 得 行嘞 好呢 成嘞 好说 欧了 没毛病 来得及 记下了 收到 收 已收到 明白 明白了 了解 知道了 知道
+晓得 晓得了 清楚 懂了 嗯 恩 嗯呐 哦 噢 是 是的 对 对的 遵命 照办 安排 妥 妥妥的 马上 同意 支持 赞成 已阅 知悉 放心 一定
+ok okk okay okey oki k yes sure got.?it noted roger will.?do np 1 \+1
 """)
 YES_SIGN = any_of(r"👌 👍 🫡 ✅ 🆗 🙆 \[ok\] \[好的\] \[收到\] \[强\] \[抱拳\] \[握手\]")
 THANKS = any_of("谢谢 多谢 感谢 谢啦 谢了 辛苦了 辛苦 有劳 thx thanks thank.?you 3q 麻烦了 感恩 客气 不客气")
@@ -25,8 +25,8 @@ LEISURE = any_of("""
 投票 聚餐 喝酒 喝一杯 水杯 饭盒 充电器 落在 自取 按错 手滑
 """)
 PRIVATE = any_of("""
-请假 请个假 请[一半两]天 休假 调休 早走 晚到 晚点到 早退 孩子 小孩 接娃 头发 发型 看病 看牙 家里 特产 辞职
-[拿取]个?快递 快递[放到] 工牌
+请假 请个假 请[一半两]天 休假 调休 早走 晚到 晚点到 早退 孩子 小孩 接娃 头发 发型 看病 看牙 家里 特产 辞职 我.{1,3}住院
+老丈人 丈母娘 我.?[姨舅姑叔] 介绍个?对象 [拿取]个?快递 快递[放到] 工牌
 """)
 """Somebody's own affairs. They may matter to colleagues, but make no item."""
 SOCIAL = any_of("""
