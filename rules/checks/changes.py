@@ -14,6 +14,7 @@ from rules.script import plain
 from rules.times import find_times
 
 _BARE_REPORT_TERMS = 6
+_QUOTATION = re.compile(r"“[^“”\n]{1,60}”|「[^「」\n]{1,60}」|《[^《》\n]{1,60}》")
 _REACH = 4
 """How far from the quote a 还没 or a 吗 still bears on it, in voice-typed text with no punctuation."""
 
@@ -21,7 +22,7 @@ _REACH = 4
 def check_done(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) -> None:
     _cite_the_report(item, ground, scene)
     words = _near(ground)
-    text = said(ground.quoted)
+    text = _unquoted(ground)
     reports = [said(message) for message in ground.cited if scene.unread(message)]
     if all(cues.ACKNOWLEDGES.fullmatch(report) for report in reports):
         raise Unfounded("the message only acknowledges")
@@ -81,7 +82,10 @@ def _check_finisher(item: Item, ground: Ground, scene: Scene, reports: list[str]
 def _has_another_subject(item: Item, ground: Ground, scene: Scene) -> bool:
     """An owner's bare 搞定了 or link can mean their task. A whole sentence with hardly a character of it does not."""
     words = scene.terms(LINK.sub("", ground.sentence))
-    return len(words) > _BARE_REPORT_TERMS and coverage(item.text, ground.cited, scene.roster) < 0.25
+    # In 尺量完了，… what follows the report is its result, which need share no word with the task.
+    opens = _reports(ground.clause) and len(scene.terms(ground.clause)) < _REACH
+    shared = coverage(item.text, ground.cited, scene.roster)
+    return len(words) > _BARE_REPORT_TERMS and shared < 0.25 and not (opens and shared)
 
 
 def _check_rivals(item: Item, ground: Ground, scene: Scene, items: Iterable[Item]) -> None:
@@ -140,7 +144,7 @@ def is_about(item: Item, ground: Ground, scene: Scene) -> bool:
         # Talk shortens names and turns phrases round, which keeps their characters and breaks their pairs.
         if len(message.text) > _REACH and share(message.text, plain(item.text), scene.roster) >= 0.5:
             return True
-    return False
+    return coverage(item.text, ground.cited, scene.roster) >= 0.6
 
 
 def _follows(item: Item, ground: Ground, scene: Scene) -> bool:
@@ -155,9 +159,14 @@ def _names_owner(item: Item, ground: Ground, scene: Scene) -> bool:
     return any(member.id == item.owner for naming in namings for member in naming.members)
 
 
+def _unquoted(ground: Ground) -> str:
+    """The message with its quotations blanked: a slogan's 还在 says nothing of the work on it."""
+    return _QUOTATION.sub(lambda match: "…" * len(match[0]), said(ground.quoted))
+
+
 def _near(ground: Ground) -> str:
     start, end = clause(ground.quoted, ground.place)
-    text = said(ground.quoted)
+    text = _unquoted(ground)
     # A cut must not make a clause end where none does: the 么 of 怎么样 is no question mark.
     cut = "…" if ground.place[1] + _REACH < end else ""
     return text[max(start, ground.place[0] - _REACH) : min(end, ground.place[1] + _REACH)] + cut
@@ -205,7 +214,8 @@ def _lies_ahead(words: str, ground: Ground) -> bool:
 
 
 def _holds_back(part: str, item: Item, ground: Ground, scene: Scene) -> bool:
-    if rest := cues.THE_REST.search(part):  # 剩下的也发了 finishes the task, and 剩下的明天发 does not
+    rest = cues.THE_REST.search(part)
+    if rest and rest[0] not in plain(item.text):  # 剩下的也发了 finishes the task, and 剩下的明天发 does not
         fate = part[rest.end() :]
         waits = cues.UNFINISHED.search(fate) or cues.DENIES.search(fate) or _lies_ahead(fate, ground)
         return bool(waits) or not cues.MAY_FINISH.search(fate)

@@ -13,7 +13,7 @@ from rules.checks.claims import Claim, TopicClaim, Unfounded
 from rules.checks.deadlines import check_due
 from rules.checks.owners import check_owner
 from rules.checks.scene import Ground, Scene
-from rules.checks.statements import check_answer, check_item, check_topic, is_sound
+from rules.checks.statements import check_answer, check_item, check_remark, check_topic, is_sound
 from rules.checks.wording import coverage, said
 from rules.duplicates import same
 from rules.ledger import Action, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
@@ -224,13 +224,14 @@ class _Reviewer:
                 changes.check_subject(item, ground, scene)
                 if not is_sound(claim.text, item, ground, scene):
                     raise Unfounded("the cited messages do not support the new wording")
+                return claim.text
             case Action.NOTED:
                 if not changes.is_about(item, ground, scene) and not _touches(item, ground, scene):
                     raise Unfounded("the messages do not mention this item")
             case _:
                 changes.check_subject(item, ground, scene)
                 changes.check_agreed(ground, scene)
-        return claim.text if is_sound(claim.text, item, ground, scene) else None
+        return check_remark(claim.text, item, ground, scene)
 
     def _move(self, item: Item, claim: Claim, ground: Ground) -> None:
         due = check_due(claim, ground, self._scene, item.due)
@@ -239,7 +240,7 @@ class _Reviewer:
         changes.check_subject(item, ground, self._scene)
         changes.check_agreed(ground, self._scene)
         unchanged = due and item.due and due.day and due.iso == item.due.iso
-        reason = claim.text if is_sound(claim.text, item, ground, self._scene) else None
+        reason = check_remark(claim.text, item, ground, self._scene)
         move = replace(_step(item.key, Action.DUE_MOVED, ground), due=due, text=reason)
         self._record(_step(item.key, Action.NOTED, ground) if unchanged else move)
 
@@ -248,7 +249,7 @@ class _Reviewer:
         if owner is None and (claim.owner or all(message.author != item.owner for message in ground.cited)):
             raise Unfounded("the cited messages do not give it that owner")
         changes.check_subject(item, ground, self._scene)
-        reason = claim.text if is_sound(claim.text, item, ground, self._scene) else None
+        reason = check_remark(claim.text, item, ground, self._scene)
         handover = replace(_step(item.key, Action.REASSIGNED, ground), owner=owner, text=reason)
         self._record(_step(item.key, Action.NOTED, ground) if owner == item.owner else handover)
         due = check_due(claim, ground, self._scene, item.due)

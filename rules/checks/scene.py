@@ -20,7 +20,8 @@ NEARBY = 3
 BACKGROUND = 30
 MIN_COVERAGE = 0.45
 _SAME_SUBJECT = 2
-_MIN_COVERAGE_ON_SUBJECT = 0.35
+_MIN_COVERAGE_ON_ONE_WORD = 0.4
+_MIN_COVERAGE_ON_SUBJECT = 0.3
 _DISTINCTIVE_QUOTE_CHARS = 5
 _CANDIDATES = 12
 _MAX_BORROWED = 3
@@ -155,7 +156,7 @@ class Scene:
         if any(term.isascii() and term.isalpha() for term in shared) and any(map(_mostly_latin, cited)):
             return True  # a translation keeps little but the terms
         if shared:
-            least = MIN_COVERAGE if len(shared) < _SAME_SUBJECT else _MIN_COVERAGE_ON_SUBJECT
+            least = _MIN_COVERAGE_ON_ONE_WORD if len(shared) < _SAME_SUBJECT else _MIN_COVERAGE_ON_SUBJECT
             return coverage(text, [*cited, *related], self.roster) >= least
         # 这个我来 says nothing itself: the task is in the exchange around it.
         near = [message for message in self.around(cited, after=0) if message in related]

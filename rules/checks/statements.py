@@ -22,6 +22,9 @@ _SMALL_TALK_CHARS = 24
 _MAX_SIDES = 2
 _TOPIC_COVERAGE = 0.35
 _QUESTION_COVERAGE = 0.25
+_REMARK_COVERAGE = 0.2
+_BACKGROUND = re.compile(r"[，；（](?:因|由于|原[因定先为]|此前)[^；）]{0,200}）?")
+"""A reason or an earlier state, without which a statement still means the same."""
 _FORMERLY = re.compile(r"(?:台账|此前|之前|先前|原先)(?:的?(?:结论|待办|记录)|[中里])?|(?=原定)")
 
 
@@ -91,9 +94,32 @@ def _could_be(kind: Kind, message: Message, scene: Scene) -> bool:
 
 
 def is_sound(text: str, item: Item, ground: Ground, scene: Scene) -> bool:
-    """Whether a new wording of an item, or a remark on it, stays within the cited messages and the item's own."""
+    """Whether a new wording of an item stays within the cited messages and the item's own."""
     sources = [*ground.cited, *scene.history(item)]
     return bool(text) and scene.says(text, sources) and not unsupported(text, sources, scene.roster)
+
+
+def check_remark(text: str, item: Item, ground: Ground, scene: Scene) -> str | None:
+    """The sentences of a remark on a change whose facts are in the cited messages, or in the item's own.
+
+    A remark puts talk into formal words (还在路上 becomes 仍在运送途中), so it is held to less wording than an item.
+    """
+    sources = [*ground.cited, *scene.history(item)]
+    if not text or coverage(text, sources, scene.roster) < _REMARK_COVERAGE:
+        return None
+    borrowed, missing = scene.support(text, sources)
+    if not missing:
+        ground.cite(borrowed)
+        return with_terms(text, scene.glossary, ground.cited)
+    ground.repairs.append(f"lost part of its remark, because no cited message supports {_listed(missing)}")
+    return (
+        "".join(part for part in _sentences(text) if not unsupported(part, sources, scene.roster)).rstrip("；;。")
+        or None
+    )
+
+
+def _sentences(text: str) -> list[str]:
+    return [part for part in re.split(r"(?<=[。；;])", text) if part.strip()]
 
 
 def check_answer(text: str, ground: Ground, scene: Scene, asked: list[Message]) -> str:
@@ -107,6 +133,10 @@ def check_answer(text: str, ground: Ground, scene: Scene, asked: list[Message]) 
 def _checked(text: str, missing: list[str], ground: Ground, scene: Scene, kind: Kind | None) -> str:
     if not missing:
         return with_terms(text, scene.glossary, ground.cited)
+    bare = _BACKGROUND.sub("", text)
+    if kind is not Kind.CONFLICT and bare and not any(fact in bare for fact in missing):
+        ground.repairs.append(f"lost its background, because no cited message supports {_listed(missing)}")
+        return with_terms(bare, scene.glossary, ground.cited)
     ground.repairs.append(f"uses the speaker's own words, because no cited message supports {_listed(missing)}")
     if kind is Kind.CONFLICT:
         firsts = {message.author: message for message in reversed(ground.cited)}
@@ -136,7 +166,7 @@ def check_topic(claim: TopicClaim, scene: Scene, repairs: list[str]) -> Topic:
         raise Unfounded("the cited messages do not say this")
     borrowed, _ = scene.support(f"{claim.title}。{claim.summary}", cited)
     sources = [*cited, *borrowed]
-    sentences = [part for part in re.split(r"(?<=[。；;])", claim.summary) if part.strip()]
+    sentences = _sentences(claim.summary)
     missing = [unsupported(text, sources, scene.roster) for text in (claim.title, *sentences)]
     sound = [part for part, facts in zip(sentences, missing[1:], strict=True) if not facts]
     fault = f"no cited message supports {_listed([fact for facts in missing for fact in facts])}"

@@ -13,8 +13,8 @@ _DIGITS = {char: value for chars in ("零一二三四五六七八九", "〇一�
 NUMERALS = "0-9零〇一二两三四五六七八九十"
 N = "(?:[0-9]{1,2}|[一二三四五六]?十[一二三四五六七八九]?|[零一二两三四五六七八九])"
 """A number of one or two digits."""
-FRESH = "(?<![0-9a-z#¥$第])(?<![0-9][.:/])(?<![十百千万零])(?<!百[一二三四五六七八九])"
-"""Not the tail of a longer number, a code or an ordinal."""
+FRESH = "(?<![0-9a-z#¥$第])(?<![0-9][.:/])(?<![十百千万零])(?<!百[一二三四五六七八九])(?!(?<=[统唯惟逐专单之])一[到至、])"
+"""Not the tail of a longer number, a code, an ordinal or a word such as 统一."""
 TO = " ?(?:起?[到至]|[-~—–〜]{1,2}) ?"
 WINDOW = 24
 _CLAUSE_END = re.compile(r"[,。;!?\n]|(?<=[^ -~]) (?=[^ -~])")

@@ -31,6 +31,7 @@ from rules.tokens import tokens
 TUNING = Path(__file__).parents[1] / "data" / "tuning"
 CONTEXT = 3
 RECALLED = 8
+_LISTS = re.compile(r"^2[.、]", re.MULTILINE)
 
 
 @dataclass
@@ -162,7 +163,7 @@ class _Sitting:
         ending = _ending(evidence, todo) if closing else []
         before = self.new([message for message in evidence if message not in ending])
         owned = self.owning(evidence, todo)
-        dated, words = _deadline(evidence, todo["due"])
+        dated, words = _deadline(evidence, todo)
         fields = {"owner": todo["owner"]} if owned in before else {}
         fields |= {"due": words} if dated in before else {}
         name = self.name(Kind.TODO, todo["evidence"], text, todo["key"])
@@ -209,10 +210,11 @@ class _Sitting:
     def owning(self, evidence, todo):
         """The first message that names the final owner beside the task, or is theirs and hands it to nobody."""
         for message in evidence:
-            lines = [line for line in message.text.splitlines() if any(key in line for key in todo["key"])]
-            namings = self.chat.roster.find("\n".join(lines) or message.text)
+            namings = self.chat.roster.find(_entry(message, todo))
             named = {member.name for naming in namings for member in naming.members}
-            if todo["owner"] in named or (todo["owner"] == message.sender and not any(n.at for n in namings)):
+            if todo["owner"] in named or (
+                todo["owner"] == message.sender and not any(n.at or n.start == 0 for n in namings)
+            ):
                 return message
         return next((message for message in evidence if message.sender == todo["owner"]), None)
 
@@ -238,18 +240,31 @@ class _Sitting:
 
 
 def _ending(evidence, todo):
-    """The messages that close a todo: the last, and the one before it where the last only adds to it."""
-    if len(evidence) > 2:
-        previous, last = evidence[-2:]
-        close = (last.time - previous.time).total_seconds() <= 1800 and previous.time.date() > evidence[0].time.date()
-        if close or (previous.author == last.author and (last.time - previous.time).total_seconds() <= 300):
-            return [previous, last]
-    return evidence[-1:]
+    """The messages that close a todo: the last, and those just before it where the last only adds to them."""
+    ending = evidence[-1:]
+    for previous in reversed(evidence[1:-1]):
+        seconds = (ending[0].time - previous.time).total_seconds()
+        later_day = previous.time.date() > evidence[0].time.date()
+        names_it = any(key in message.text for message in ending for key in todo["key"])
+        goes_on = seconds <= 300 and previous.author == ending[0].author
+        if not goes_on and (seconds > 1800 or (names_it and not (later_day and len(ending) == 1))):
+            break
+        ending.insert(0, previous)
+    return ending
 
 
-def _deadline(evidence, due):
+def _entry(message, todo):
+    """Of a message that hands out several tasks, this one's lines."""
+    return (
+        "\n".join(line for line in message.text.splitlines() if any(key in line for key in todo["key"])) or message.text
+    )
+
+
+def _deadline(evidence, todo):
     """The first message that gives this deadline, and its words."""
-    spans = [(message, span) for message in evidence for span in find_times(message.text, message.time)]
+    due = todo["due"]
+    spans = [(message, span) for message in evidence for span in find_times(_entry(message, todo), message.time)]
+    spans += [(m, span) for m in evidence if not _LISTS.search(m.text) for span in find_times(m.text, m.time)]
     for exact in (True, False):
         for message, span in spans if due else []:
             if as_due(span).iso == due or (not exact and as_due(span).iso.startswith(due)):

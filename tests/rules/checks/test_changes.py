@@ -32,6 +32,10 @@ def changed(op, lines, quote=None, before=QUOTATION, others=(), **fields):
         ["马骁: 报价单海外部分补齐了"],
         ["马骁: 报价单在客户手上"],
         ["许静: 客户拿走报价单了"],
+        ["马骁: 报价单发了，其中大部分是老产品"],
+        ["马骁: 剩下的两份报价单刚寄出，都齐了"],
+        ["马骁: 报价单全发完了就等回复了"],
+        ["马骁: 报价单发了：“好货还在后头”"],
     ],
 )
 def test_a_completion_counts_however_loosely_it_is_put(lines):
@@ -57,7 +61,9 @@ def test_a_question_a_denial_or_a_promise_is_no_completion(line, quote):
     assert changed("done", [line], quote) == QUOTATION
 
 
-@pytest.mark.parametrize("line", ["许静: 听说，报价单发了", "马骁: 报价单发了三家，还剩两家"])
+@pytest.mark.parametrize(
+    "line", ["许静: 听说，报价单发了", "马骁: 报价单发了三家，还剩两家", "马骁: 报价单发了，做了一半"]
+)
 def test_a_hedged_or_partial_completion_awaits_confirmation(line):
     result = changed("done", [line], "报价单发了")
     assert (result.status, result.doubt.action) == (Status.OPEN, Action.DONE)
@@ -135,6 +141,18 @@ def test_a_change_must_suit_the_kind_of_item():
     rule = item("试用期14天", kind=Kind.DECISION)
     assert changed("cancel", ["周岚: 14天试用期作废"], before=rule).status is Status.OVERTURNED
     assert changed("owner", ["许静: 试用期我来管"], before=rule, owner="许静") == rule
+
+
+@pytest.mark.parametrize(
+    ("remark", "kept"),
+    [
+        ("报价单仍在等待财务核价", "报价单仍在等待财务核价"),
+        ("财务尚未核价；涉及金额9万元", "财务尚未核价"),
+        ("团队士气高涨", None),
+    ],
+)
+def test_a_remark_may_be_formal_and_loses_only_the_sentence_with_an_unsupported_fact(remark, kept):
+    assert changed("note", ["马骁: 报价单那个 财务还没核"], text=remark).steps[-1].text == kept
 
 
 def test_new_wording_needs_support():

@@ -57,3 +57,8 @@ def test_the_model_is_told_what_is_in_doubt():
     todo = item("发报价单", "马骁")
     doubted = replace(todo, steps=(*todo.steps, replace(todo.created, action=Action.DONE, doubtful=True)))
     assert "T1 发报价单 马骁<待确认是否完成>" in prompt_for(CLASH, items=[doubted]).user
+
+
+def test_a_decision_whose_reason_is_unsupported_loses_only_the_reason():
+    entry = change("decision", "N1", [1], "报销一律走OA", text="报销一律走OA，因纸质单已丢失12张")
+    assert [step.text for step in read(["周岚: 报销一律走OA"], entry).steps] == ["报销一律走OA"]
