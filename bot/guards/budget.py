@@ -16,8 +16,8 @@ _GROUP_SPENT = (
     "要提高上限，请修改群设置里的“每日 tokens 上限”（daily_tokens）。"
 )
 _UNGROUPED_SPENT = (
-    "私聊和控制台预览今天的模型用量已达到每日上限（{:,} tokens），今天余下的改用规则模式，明天自动恢复。各群不受影响。\n"
-    "要提高上限，请修改 GUANJIA_DAILY_TOKENS。"
+    "私聊和控制台预览今天的模型用量已达到每日上限（{:,} tokens），今天余下的改用规则模式，明天自动恢复。\n"
+    "各群不受影响。要提高上限，请修改 GUANJIA_DAILY_TOKENS。"
 )
 
 

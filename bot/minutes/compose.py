@@ -1,23 +1,21 @@
 """The post: what changed, what is due soon or newly late, and a count of the rest."""
 
-import re
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterator, Sequence
 
 from bot.delivery.post import Line, Post, Section
 from bot.minutes import wording
+from bot.minutes.todo_lines import TodoLines, repeats
 from bot.minutes.view import Minutes
-from rules.ledger import Action, Item, Kind, Origin, Status, Step, fold
+from rules.ledger import Action, Item, Kind, Status, Step, Topic
 from rules.workdays import add_workdays
 from storage.tables.messages import Reader
 
 MAX_TOPICS = 8
 SOON_WORKDAYS = 3
-STILL_NEWS = timedelta(days=3, hours=12)
-"""How long a late todo, an open conflict or an unanswered question stays in the post without changing."""
-NO_DEPARTMENT = "其他"
-_EVERYONE = re.compile("大家|各位|所有人|全[员員体體]|每个?人|各(?:部门|科室|门?店|组|班)|@all", re.IGNORECASE)
-_EXPLAINED = (Action.NOTED, Action.DUE_MOVED, Action.REASSIGNED, Action.REOPENED)
+MAX_STANDING = 5
+"""How many late todos, open conflicts or unanswered questions stay in the post without changing. The newest do."""
+MAX_NAMED = 4
+"""More idle todos than this are only counted."""
 _DOUBTS = {
     Action.DONE: "是否已完成",
     Action.CANCELLED: "是否已取消",
@@ -43,6 +41,7 @@ class _Writer:
         period = minutes.period
         self._first, self._last = (period.day, period.day) if period.day else (period.start.date(), self._today)
         said_on = {message.time.date() for message in minutes.messages}
+        self._todos = TodoLines(minutes)
         self._one_day = self._first == self._last and said_on <= {self._first}
 
     def title(self) -> str:
@@ -75,52 +74,60 @@ class _Writer:
         return "（模型暂不可用，本期为规则模式）" if by_rules else ""
 
     def sections(self) -> Iterator[Section]:
-        today = "今日" if self._one_day else ""
+        decisions = Section("结论", self._decisions())
+        todos = [
+            *self._open_todos(),
+            Section("今日完成" if self._one_day else "已完成", self._closed(Status.DONE, Action.DONE)),
+            Section("已取消", self._closed(Status.CANCELLED, Action.CANCELLED)),
+        ]
+        told = [line for section in (decisions, *todos) for line in section.lines]
         yield Section("待确认", [*self._conflicts(), *self._doubts()])
-        yield Section(f"{today}话题", self._topics())
-        yield Section("结论", self._decisions())
-        yield self._open_todos()
-        yield Section("今日完成" if self._one_day else "已完成", self._closed(Status.DONE, Action.DONE))
-        yield Section("已取消", self._closed(Status.CANCELLED, Action.CANCELLED))
-        yield Section("群里的问题", self._questions())
+        yield decisions
+        yield Section("情况通报", self._topics(told))
+        yield from todos
+        yield Section("群里的问题", self._questions(decisions.lines))
 
-    def _news(self, item: Item) -> bool:
-        return bool(self._minutes.changes(item)) or (
-            item.status is Status.OPEN and self._now - item.touched < STILL_NEWS
-        )
+    def _current(self, kind: Kind) -> list[Item]:
+        """Those that changed, and a few that are still open."""
+        items = self._minutes.of(kind)
+        idle = [item for item in items if not self._minutes.changes(item)]
+        standing = [item for item in idle if item.status is Status.OPEN and not item.dormant(self._now)]
+        left_out = {item.key for item in idle} - {item.key for item in standing[-MAX_STANDING:]}
+        return [item for item in items if item.key not in left_out]
 
     def _who_when(self, step: Step) -> str:
         return " ".join(filter(None, [self._roster.name(step.by), wording.moment(step.time, self._today)]))
 
     def _conflicts(self) -> list[Line]:
-        return [_line(item, f"· {item.text}") for item in self._minutes.of(Kind.CONFLICT) if self._news(item)]
+        return [_line(item, f"· {item.text}") for item in self._current(Kind.CONFLICT)]
 
     def _doubts(self) -> Iterator[Line]:
         for item in self._minutes.items:
             step = item.doubt
             if step and step.action in _DOUBTS and self._minutes.period.holds(step):
-                name = f"#{item.number} {item.text}" if item.kind is Kind.TODO else item.text
+                number = wording.number(item) if item.kind is Kind.TODO else ""
                 said = next(
                     (self._minutes.sources[seq].text for seq in step.evidence if seq in self._minutes.sources), ""
                 )
                 basis = f"{self._roster.name(step.by) or '有人'}说“{_clipped(said)}”" if said else ""
-                yield Line(f"· {name}：{_DOUBTS[step.action]}？{basis}", step.evidence, item.owner, item.key)
+                yield Line(
+                    f"· {item.text}：{_DOUBTS[step.action]}？{basis}{number}", step.evidence, item.owner, item.key
+                )
 
-    def _topics(self) -> list[Line]:
-        topics = self._minutes.topics
+    def _topics(self, told: Sequence[Line]) -> list[Line]:
+        topics = [t for t in self._minutes.topics if not repeats(t.summary, t.evidence, told, self._roster)]
         largest = sorted(topics, key=lambda topic: len(topic.evidence), reverse=True)[:MAX_TOPICS]
         lines = []
         for topic in (topic for topic in topics if topic in largest):
             dated = "" if self._one_day else f"（{wording.day(topic.time.date(), self._today)}）"
-            text = "：".join(filter(None, [topic.title, topic.summary.rstrip("。")]))
-            lines.append(Line(f"· {text}{dated}", topic.evidence))
+            lines.append(Line(f"· {_headed(topic)}{dated}", topic.evidence))
         return lines + ([Line(f"· 另有{len(topics) - MAX_TOPICS}个话题未列出")] if len(topics) > MAX_TOPICS else [])
 
     def _decisions(self) -> list[Line]:
         return [
             _line(
                 item,
-                f"· {item.text.rstrip('。')}（{self._decided_by(item)}）{_unsure(item)}",
+                f"· {item.text.rstrip('。')}（{self._decided_by(item)}）{wording.unsure(item)}",
             )
             for item in self._minutes.of(Kind.DECISION)
             if self._minutes.changes(item)
@@ -130,113 +137,85 @@ class _Writer:
         amended = item.last(Action.REWORDED)
         return self._who_when(item.created) + (f"，{self._who_when(amended)} 更新" if amended else "")
 
-    def _open_todos(self) -> Section:
-        todos = [item for item in self._minutes.of(Kind.TODO) if item.status is Status.OPEN]
+    def _open_todos(self) -> Iterator[Section]:
         soon = add_workdays(self._today, SOON_WORKDAYS)
+        late, new, changed, idle = (list[Item]() for _ in range(4))
+        for item in (item for item in self._minutes.of(Kind.TODO) if item.status is Status.OPEN):
+            if not self._todos.has_news(item):
+                idle += [] if item.dormant(self._now) else [item]
+            elif item.overdue(self._now):
+                late.append(item)
+            else:
+                (new if self._minutes.period.holds(item.created) else changed).append(item)
+        idle.sort(key=wording.by_deadline)
+        late += [item for item in idle if item.overdue(self._now)][-MAX_STANDING:]
+        due = [
+            item for item in idle if self._now <= wording.by_deadline(item) and wording.by_deadline(item).date() <= soon
+        ]
+        shown = {item.key for item in (*late, *due)}
+        rest = self._rest([item for item in idle if item.key not in shown])
+        yield Section("已逾期", self._todos.of(late))
+        yield Section("新增待办" if self._one_day or changed or idle else "待办", self._todos.of(new))
+        yield Section("待办进展", self._todos.of(changed))
+        yield Section("即将到期", [self._todos.line(item) for item in due])
+        yield Section("其他待办", rest)
 
-        def pressing(item: Item) -> bool:
-            limit = item.due.limit if item.due else None
-            return limit is not None and self._now - STILL_NEWS < limit and limit.date() <= soon
-
-        shown = [item for item in todos if self._minutes.changes(item) or pressing(item)]
-        keys = {item.key for item in shown}
-        rest = [item for item in todos if item.key not in keys and not item.dormant(self._now)]
-        late = sum(item.overdue(self._now) for item in rest)
-        count = f"{len(rest)}项进行中" + (f"，其中{late}项已逾期" if late else "")
-        if not shown:
-            return Section("待办", [Line(f"· 没有变化，{count}")] if rest else [])
-        departments = {item.key: self._department(item) for item in shown}
-        order = list(dict.fromkeys([*(member.department for member in self._roster if member.department), None]))
-        shown.sort(key=lambda item: (order.index(departments[item.key]), item.owner is None, item.number))
-        by_department = any(departments.values())
-        mixed = not all(self._minutes.period.holds(item.created) for item in shown)
-        lines = [self._todo(item, departments[item.key], by_department=by_department, mark_new=mixed) for item in shown]
-        return Section(f"待办（另有{count}）" if rest else "待办", lines)
-
-    def _department(self, item: Item) -> str | None:
-        owner = self._roster.get(item.owner)
-        return (owner.department or None) if owner else None
-
-    def _todo(self, item: Item, department: str | None, *, by_department: bool, mark_new: bool) -> Line:
-        if item.owner is None:
-            said = [
-                self._minutes.sources[seq].text for seq in item.created.evidence[:1] if seq in self._minutes.sources
-            ]
-            bullet = "【全员】" if any(map(_EVERYONE.search, said)) else "【未指定到人】"
-        else:
-            bullet = f"【{department or NO_DEPARTMENT}】" if by_department else "· "
-        changes = [step for step in self._minutes.changes(item) if not step.doubtful]
-        new = self._minutes.period.holds(item.created)
-        notes = ["新增"] * mark_new if new else self._what_changed(item, changes)
-        text = " · ".join([wording.todo(item, self._roster, self._now), *notes, *self._progress(item)]) + _unsure(item)
-        called = any(step.action is not Action.NOTED for step in changes)
-        return Line(bullet + text, item.evidence, item.owner if called else None, item.key)
-
-    def _what_changed(self, item: Item, changes: list[Step]) -> list[str]:
-        before = fold(step for step in item.steps if step not in changes).get(item.key, item)
-        was_due = before.due.day if before.due and before.due.day != (item.due and item.due.day) else None
-        was_with = self._roster.name(before.owner) if before.owner != item.owner else None
-        remarks = {
-            Action.DUE_MOVED: f"已改期（原定{wording.day(was_due, self._today)}）" if was_due else "已改期",
-            Action.REASSIGNED: f"已换人（原为{was_with}）" if was_with else "已换人",
-            Action.REOPENED: "重新打开",
-        }
-        return [words for action, words in remarks.items() if any(step.action is action for step in changes)]
-
-    def _progress(self, item: Item) -> list[str]:
-        """The latest word on why it moved or how far it is, while that is news."""
-        last = next((step for step in reversed(item.steps) if step.action is not Action.NOTED or step.text), None)
-        if last is None or last.action not in _EXPLAINED or not (words := _remark(last, item)):
-            return []
-        if self._minutes.period.holds(last):
-            return [words]
-        fresh = self._now - last.time < STILL_NEWS
-        return [f"{words}（{wording.day(last.time.date(), self._today)}）"] if fresh else []
+    def _rest(self, todos: list[Item]) -> list[Line]:
+        count, late = len(todos) + self._minutes.distant, sum(item.overdue(self._now) for item in todos)
+        if count == len(todos) <= MAX_NAMED:
+            return [self._todos.line(item) for item in todos]
+        return [Line(f"· {count}项进行中" + (f"，其中{late}项已逾期" if late else ""))]
 
     def _closed(self, status: Status, action: Action) -> list[Line]:
-        lines = []
-        for item in self._minutes.of(Kind.TODO):
-            step = item.last(action)
-            if item.status is status and step and self._minutes.period.holds(step):
-                reporter = self._roster.name(step.by) if step.by != item.owner else None
-                verb = "报告完成" if status is Status.DONE else "取消"
-                said = f"（{reporter}{verb}）" if reporter else ""
-                outcome = "：".join(filter(None, [wording.todo(item, self._roster, self._now), _remark(step, item)]))
-                lines.append(_line(item, f"· {outcome}{said}"))
-        return lines
+        steps = ((item, item.last(action)) for item in self._minutes.of(Kind.TODO) if item.status is status)
+        return self._todos.of([item for item, step in steps if step and self._minutes.period.holds(step)])
 
-    def _questions(self) -> list[Line]:
-        questions = [item for item in self._minutes.of(Kind.QUESTION) if self._news(item)]
+    def _questions(self, decisions: Sequence[Line]) -> list[Line]:
+        """Open ones first. One that a decision answers is told there."""
+        decided = {line.evidence[0] for line in decisions if line.evidence}
+        questions = [
+            item for item in self._current(Kind.QUESTION) if decided.isdisjoint(item.answers) or len(item.asked) > 1
+        ]
         questions.sort(key=lambda item: item.status is not Status.OPEN)
         return [_line(item, f"· {item.text.rstrip('?？。')}？{self._background(item)}") for item in questions]
 
     def _background(self, item: Item) -> str:
-        askers = [self._roster.name(step.by) for step in item.steps if step.action in (Action.CREATED, Action.ASKED)]
-        names = list(dict.fromkeys(filter(None, askers)))
+        askings = [step for step in item.steps if step.action in (Action.CREATED, Action.ASKED)]
+        names = list(dict.fromkeys(filter(None, (self._roster.name(step.by) for step in askings))))
         asked = f"{'、'.join(names)}都问过" if len(names) > 1 else ""
         answer = item.last(Action.ANSWERED)
         if answer is None or item.status is not Status.ANSWERED:
-            days = (self._today - item.created.time.date()).days
-            waiting = f"{days}天没人回答" if days else "还没人回答"
-            return "，".join(filter(None, [asked or (f"{names[0]}问的" if names else ""), waiting]))
+            return f"{self._raised(askings)}，尚无答复"
         source = self._minutes.sources.get(answer.evidence[0]) if answer.evidence else None
         text = (answer.text or (_clipped(source.text) if source else "")).rstrip("。")
         label = "答复" if self._minutes.period.holds(answer) else "此前答复"
         return "，".join(filter(None, [asked, f"{label}：{text}（{self._who_when(answer)}）"]))
+
+    def _raised(self, askings: list[Step]) -> str:
+        """Who asked first and when, and who has asked since."""
+        first, again = (
+            askings[0],
+            [s for s in askings[1:] if s.by != askings[0].by or s.time.date() > askings[0].time.date()],
+        )
+        names = "、".join(dict.fromkeys(filter(None, (self._roster.name(step.by) for step in again))))
+        opening = f"{self._roster.name(first.by) or ''}{self._when(first)}提出"
+        return f"{opening}，{names}{self._when(again[-1])}再问" if again else opening
+
+    def _when(self, step: Step) -> str:
+        day = step.time.date()
+        return "今天" if day == self._today and self._one_day else wording.day(day, self._today)
 
 
 def _line(item: Item, text: str) -> Line:
     return Line(text, item.evidence, item=item.key)
 
 
-def _remark(step: Step, item: Item) -> str:
-    """What the model wrote about a change, once checked against its messages."""
-    sure = step.origin is Origin.MODEL and not step.doubtful and step.text != item.text
-    return (step.text or "").rstrip("。") if sure else ""
-
-
-def _unsure(item: Item) -> str:
-    return "（待确认）" if item.doubt and item.doubt.action is Action.CREATED else ""
+def _headed(topic: Topic) -> str:
+    """A summary under its title, unless it names its own subject."""
+    summary = topic.summary.rstrip("。")
+    opening = summary[: 2 * len(topic.title) + 4]
+    named = sum(char in opening for char in topic.title) >= 0.75 * len(topic.title)
+    return summary if named else "：".join(filter(None, [topic.title, summary]))
 
 
 def _clipped(text: str, length: int = 40) -> str:

@@ -8,8 +8,10 @@ from rules.members import Roster
 from rules.times import as_due, find_times
 
 NO_OWNER = "待认领"
+NO_DEPARTMENT = "其他"
 _WEEKDAYS = "一二三四五六日"
 _DATED = re.compile(r"\d{1,2}月\d{1,2}")
+_PART_OF_DAY = re.compile("[上中下]午|[早晚]上")
 _RELATIVE = re.compile(
     r"[今明后後昨]|周|週|星期|礼拜|禮拜|月[底初中]|[天时時][内內后後]|[上下]班|[上中下]午|[早晚]上|(?i:eod|today|tomorrow)"
 )
@@ -56,6 +58,8 @@ def deadline(due: Due, said: date, today: date) -> str:
         return due.text or dated
     if said != today and _RELATIVE.search(due.text) and not _still_means(due, today):
         return f"{dated}（原话“{due.text}”）"
+    if due.day == today and _PART_OF_DAY.match(due.text):
+        return f"今天{due.text}（{day(due.day, today)}）"
     return f"{due.text}（{day(due.day, today)}）"
 
 
@@ -69,11 +73,28 @@ def due_of(item: Item, now: datetime) -> str | None:
     if item.due is None:
         return None
     said = item.last(Action.DUE_MOVED) or item.created
-    text = deadline(item.due, said.time.date(), now.date())
-    if item.due.day is None or not item.overdue(now):
-        return text
-    late = (now.date() - item.due.day).days
-    return f"{text} · 已逾期" + (f"{late}天" if late else "")
+    return " · ".join(filter(None, [deadline(item.due, said.time.date(), now.date()), lateness(item, now)]))
+
+
+def lateness(item: Item, now: datetime) -> str:
+    if item.due is None or item.due.day is None or not item.overdue(now):
+        return ""
+    days = (now.date() - item.due.day).days
+    return f"已逾期{days}天" if days else "已逾期"
+
+
+def by_deadline(item: Item) -> datetime:
+    """A key that sorts the soonest first, and those with no date last."""
+    return (item.due.limit if item.due and item.status is Status.OPEN else None) or datetime.max
+
+
+def number(item: Item) -> str:
+    """How a line of the minutes ends."""
+    return f" #{item.number}"
+
+
+def unsure(item: Item) -> str:
+    return "（待确认）" if item.doubt and item.doubt.action is Action.CREATED else ""
 
 
 def owner_of(item: Item, roster: Roster) -> str:

@@ -13,7 +13,6 @@ from bot.console.routing import LARGEST_NUMBER, download
 from bot.console.visits import InGroup
 from bot.exports import TodosFormat, todos_file
 from bot.minutes import wording
-from bot.minutes.compose import NO_DEPARTMENT
 from bot.minutes.todos import todos
 from rules.ledger import Item, Kind, Status
 from rules.members import Roster
@@ -42,7 +41,7 @@ class Filter:
 
 def _department(item: Item, roster: Roster) -> str:
     owner = roster.get(item.owner)
-    return (owner.department or NO_DEPARTMENT) if owner else wording.NO_OWNER
+    return (owner.department or wording.NO_DEPARTMENT) if owner else wording.NO_OWNER
 
 
 @router.get("/todos")
