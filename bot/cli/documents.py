@@ -29,15 +29,15 @@ def add(
 ) -> None:
     """Store documents, each in place of any of its name. Exit 1 if one is refused; the rest are stored."""
     from bot.contracts.review import unread_pages
-    from bot.documents import library
+    from bot.documents import shelf
     from bot.documents.errors import DocumentError
 
     refused = False
     with _shelf(group_id, shared, create=True) as (app, group):
         for file in files:
             try:
-                upload = library.Upload.from_path(file)
-                added = library.add(app, group, upload)
+                upload = shelf.Upload.from_path(file)
+                added = shelf.add(app, group, upload)
             except DocumentError as error:
                 warn(f"Error: {file}: {error}")
                 refused = True
@@ -55,10 +55,10 @@ def list_documents(group_id: OwnerOption = None, shared: SharedOption = False, a
     """List the documents that a group can read, or the shared ones."""
     from zoneinfo import ZoneInfo
 
-    from bot.documents import library
+    from bot.documents import shelf
 
     with _shelf(group_id, shared) as (app, group):
-        zone, found = group.zone if group else ZoneInfo(app.settings.timezone), library.listed(app, group)
+        zone, found = group.zone if group else ZoneInfo(app.settings.timezone), shelf.listed(app, group)
     rows = [
         {
             "name": d.name,
@@ -84,12 +84,12 @@ def remove(
     shared: SharedOption = False,
 ) -> None:
     """Remove documents, with their passages."""
-    from bot.documents import library
+    from bot.documents import shelf
 
     missing = False
     with _shelf(group_id, shared) as (app, group):
         for name in names:
-            if library.remove(app, group, name):
+            if shelf.remove(app, group, name):
                 show(f"Removed {name}.")
             else:
                 where = f"in group {group.id} (a shared one needs --shared)" if group else "among the shared ones"
@@ -105,7 +105,7 @@ def contract(
 ) -> None:
     """Quote a contract's key terms, and check its sums. Nothing is stored."""
     from bot.contracts.review import review_unstored
-    from bot.documents.library import Upload
+    from bot.documents.shelf import Upload
     from bot.model import ModelSettings
     from bot.settings import Settings
 

@@ -10,10 +10,10 @@ from bot.channels.files import download
 from bot.contracts.review import review, review_unstored, unread_pages
 from bot.delivery.post import Line, Post, Section
 from bot.delivery.senders import DeliveryError
-from bot.documents import library, lookup
+from bot.documents import lookup, shelf
 from bot.documents.errors import MAX_BYTES, DocumentError
-from bot.documents.library import Added, NotYoursError, Upload
 from bot.documents.readers import Content
+from bot.documents.shelf import Added, NotYoursError, Upload
 from bot.minutes import wording
 from bot.runs import Run
 from rules.masking import mask
@@ -65,7 +65,7 @@ def _take(run: Run, request: Request, upload: Upload) -> Reply:
     """Store the file, and do what was asked with it. It can be reviewed even where it may not be stored."""
     reviewing = wanted_contract(request.text) is not None or (upload.contract and wants_a_look(request.text))
     try:
-        added = None if run.group.paused else library.add(run.app, run.group, upload, request.asker)
+        added = None if run.group.paused else shelf.add(run.app, run.group, upload, request.asker)
     except NotYoursError as error:
         if not reviewing:
             raise
@@ -113,7 +113,7 @@ def _reviewed(run: Run, name: str, content: Content, closing: str = "") -> Reply
 
 
 def _list(run: Run, request: Request) -> Reply:
-    found: Sequence[Document] = library.listed(run.app, run.group)
+    found: Sequence[Document] = shelf.listed(run.app, run.group)
     if not found:
         return Reply(Post.of(f"还没有收录文档。{HOW_TO_ADD}，就能收录。"), "command")
     today = request.now.date()

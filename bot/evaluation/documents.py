@@ -9,8 +9,8 @@ from typing import Any
 from bot.answers import pipeline
 from bot.app import App
 from bot.contracts.review import review_unstored
-from bot.documents import library
-from bot.documents.library import Upload
+from bot.documents import shelf
+from bot.documents.shelf import Upload
 from bot.errors import UserError
 from bot.evaluation.scores import Failure, Json, Share
 from bot.groups import Group
@@ -67,7 +67,7 @@ def score_handbook(folder: Path, settings: Settings, model_settings: ModelSettin
     with scratch(settings, model_settings, GroupConfig()) as place:
         for path in sorted(folder.iterdir()):
             if path.is_file() and path.name != HANDBOOK_LABELS and not path.name.startswith("."):
-                library.add(place.app, place.group, _upload(path))
+                shelf.add(place.app, place.group, _upload(path))
         for number, question in enumerate(_labels(folder / HANDBOOK_LABELS)):
             # Each has an asker of its own, so that none is taken for a follow-up.
             answer = (ask or _ask)(place.app, place.group, f"提问人{number}", question["text"])

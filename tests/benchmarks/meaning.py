@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.answers.retrieval import search
-from bot.documents import library
 from bot.documents import search as document_search
+from bot.documents import shelf
 from bot.groups.config import GroupConfig, read_config
 from bot.importers import MessageIn
 from bot.meaning import indexing
@@ -58,7 +58,7 @@ def handbook(folder):
     with empty() as place:
         for path in folder.iterdir():
             if path.suffix != ".json":
-                library.add(place.app, place.group, library.Upload.from_path(path))
+                shelf.add(place.app, place.group, shelf.Upload.from_path(path))
 
         def found(one):
             near = alike(place.app, place.group, one["text"]).passages

@@ -9,7 +9,7 @@ from bot.console.render import GROUP
 from bot.console.routing import Refusal
 from bot.console.visits import GroupVisit, InGroup, SiteVisit, in_group, visit_up_to
 from bot.contracts.review import review, unread_pages
-from bot.documents import library
+from bot.documents import shelf
 from bot.documents.errors import MAX_BYTES, DocumentError
 from bot.documents.readers import Content
 from bot.runs import Run
@@ -20,11 +20,11 @@ router = routing.router(GROUP + "/documents")
 _OUTCOMES = {"new": "已收录", "replaced": "已换成新版", "unchanged": "内容没有变化"}
 
 
-def uploaded(visit: SiteVisit) -> library.Upload:
+def uploaded(visit: SiteVisit) -> shelf.Upload:
     """Raises DocumentError."""
     if visit.form.file is None:
         raise DocumentError("No file was chosen.", "请先选一个文件。")
-    return library.Upload.of(visit.form.file_name or "", visit.form.file)
+    return shelf.Upload.of(visit.form.file_name or "", visit.form.file)
 
 
 @router.get("")
@@ -33,7 +33,7 @@ def listing(visit: InGroup) -> Response:
 
 
 def _page(visit: GroupVisit, status: int, **messages: str) -> Response:
-    found = library.listed(visit.app, visit.group)
+    found = shelf.listed(visit.app, visit.group)
     return visit.page("documents.html", status, documents=found, limit=MAX_BYTES, **messages)
 
 
@@ -42,7 +42,7 @@ def add(signed_in: Uploading, group_id: str) -> Response:
     visit = in_group(signed_in, group_id)
     try:
         upload = uploaded(visit)
-        added = library.add(visit.app, None if visit.form["shared"] else visit.group, upload)
+        added = shelf.add(visit.app, None if visit.form["shared"] else visit.group, upload)
     except DocumentError as error:
         return _page(visit, 400, error=error.chinese)
     notes = [f"《{upload.name}》{_OUTCOMES[added.outcome]}", *(page.chinese for page in unread_pages(upload.content))]
@@ -52,7 +52,7 @@ def add(signed_in: Uploading, group_id: str) -> Response:
 @router.post("/remove")
 def remove(visit: InGroup) -> Response:
     document = _chosen(visit)
-    library.remove(visit.app, None if document.shared else visit.group, document.name)
+    shelf.remove(visit.app, None if document.shared else visit.group, document.name)
     return visit.to("documents", done="removed")
 
 
@@ -72,7 +72,7 @@ def terms(visit: InGroup) -> Response:
 
 
 def _chosen(visit: GroupVisit) -> documents.Document:
-    for document in library.listed(visit.app, visit.group):
+    for document in shelf.listed(visit.app, visit.group):
         if str(document.id) == visit.form["document"]:
             return document
     raise Refusal(404, "这份文档已经删除或换成了新版，请刷新后再试。")

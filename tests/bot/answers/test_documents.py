@@ -1,7 +1,7 @@
 """Lookups that draw on documents, through the whole answering path."""
 
 from bot.answers.pipeline import answer, request_from
-from bot.documents import library
+from bot.documents import shelf
 from rules.own import is_own_post
 from tests.fakes.model import FakeModel
 from tests.support import make_group, say
@@ -12,7 +12,7 @@ QUESTION = "一线城市住宿标准是多少"
 
 def stocked(app):
     group = make_group(app)
-    library.add(app, group, library.Upload.of("差旅.md", HANDBOOK))
+    shelf.add(app, group, shelf.Upload.of("差旅.md", HANDBOOK))
     return group
 
 

@@ -1,7 +1,7 @@
 import re
 
 from bot import groups
-from bot.documents import library
+from bot.documents import shelf
 from tests.bot.console.support import GROUP, words
 from tests.support import make_group
 
@@ -19,7 +19,7 @@ CONTRACT = """采购合同
 
 
 def names(app, group_id):
-    return [document.name for document in library.listed(app, groups.load(app, group_id))]
+    return [document.name for document in shelf.listed(app, groups.load(app, group_id))]
 
 
 def document_id(page):

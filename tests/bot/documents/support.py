@@ -9,8 +9,8 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from bot.documents import library
-from bot.documents.library import Upload
+from bot.documents import shelf
+from bot.documents.shelf import Upload
 from tests.support import DATA
 
 CONTRACTS = DATA / "tuning" / "documents" / "contracts"
@@ -59,4 +59,4 @@ def pdf(*parts, furniture=lambda canvas, document: None, **options):
 
 
 def shelve(app, group, name, text, by=None):
-    return library.add(app, group, Upload.of(name, text.encode()), by)
+    return shelf.add(app, group, Upload.of(name, text.encode()), by)

@@ -6,7 +6,7 @@ import pytest
 from bot.answers import pipeline
 from bot.answers.request import PrivateRequest
 from bot.delivery.senders import DeliveryError
-from bot.documents import handler, library
+from bot.documents import handler, shelf
 from bot.runs import Run
 from bot.service.features import Feature
 from tests.bot.documents.support import CONTRACTS, HANDBOOK
@@ -105,7 +105,7 @@ def test_a_file_that_fails_gets_its_cause(tell, data, cause):
 def test_a_file_sent_privately_is_reviewed_and_not_stored(app, group):
     post = handler.answer_private(app, PrivateRequest("1", "fake", "ma.xiao", "", [], sent(LEASE)))
     assert "没有找到这些条款：争议解决" in post.text
-    assert library.listed(app, group) == []
+    assert shelf.listed(app, group) == []
 
 
 def test_the_command_line_stores_what_it_can_and_names_what_it_cannot(database_url, tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from bot import groups, health
 from bot.answers.pipeline import answer, request_from
 from bot.answers.retrieval import search
-from bot.documents import library
+from bot.documents import shelf
 from bot.meaning import indexing
 from storage.database import UnavailableError
 from storage.vectors import Corpus
@@ -91,7 +91,7 @@ def test_another_model_starts_the_index_afresh_and_sees_no_card_number(make_app,
 
 
 def test_a_passage_that_shares_no_word_with_the_question_reaches_the_prompt(make_app, app):
-    library.add(app, None, library.Upload.of("制度.md", "酒店限500元一晚。".encode()))
+    shelf.add(app, None, shelf.Upload.of("制度.md", "酒店限500元一晚。".encode()))
     wake(app)
     with FakeModel({"found": False}) as model:
         asking = make_app(**model.env)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from bot import feedback, groups
 from bot.answers import pipeline
-from bot.documents import library
+from bot.documents import shelf
 from bot.minutes.digest import digest
 from bot.minutes.view import Period
 from rules.ledger import Kind
@@ -37,7 +37,7 @@ def lived_in(app, webhook, group_id="g", **config):
     ]:
         say(app, f"2026-06-01 {when}", sender, text, group=group_id)
     say(app, "2026-06-01 09:20", "周岚", "专业版就按1280定", group=group_id, source=OTHER_SOURCE)
-    library.add(app, group, library.Upload.of("差旅制度.txt", HANDBOOK.encode()))
+    shelf.add(app, group, shelf.Upload.of("差旅制度.txt", HANDBOOK.encode()))
     ask(app, "每周五下午5点提醒大家交周报", group_id)
     answer = ask(app, "报价单进展怎么样", group_id)
     with app.db.write() as session:

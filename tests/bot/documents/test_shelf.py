@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bot.documents import library
-from bot.documents.library import NotYoursError
+from bot.documents import shelf
 from bot.documents.search import find
+from bot.documents.shelf import NotYoursError
 from rules.members import Member
 from storage import documents
 from tests.bot.documents.support import shelve
@@ -45,8 +45,8 @@ def test_a_new_version_replaces_the_old_and_removal_clears_the_index(app):
     assert [shelve(app, group, "差旅.md", text).outcome for text in versions] == ["new", "replaced", "unchanged"]
     assert found(app, group, "住宿限额是多少") == ["住宿限额每晚600元。"]
     assert (len(indexed(app, group, "住宿")), indexed(app, group, "凭票")) == (1, [])
-    assert library.remove(app, group, "差旅.md")
-    assert (library.listed(app, group), indexed(app, group, "住宿")) == ([], [])
+    assert shelf.remove(app, group, "差旅.md")
+    assert (shelf.listed(app, group), indexed(app, group, "住宿")) == ([], [])
 
 
 @ON_BOTH
@@ -81,7 +81,7 @@ def test_only_an_administrator_hides_a_shared_document_behind_the_groups_own(app
     shelve(app, None, "差旅.md", "住宿限额每晚500元。")
     with pytest.raises(NotYoursError):
         shelve(app, group, "差旅.md", "住宿限额每晚900元。", OTHER)
-    assert not library.remove(app, group, "差旅.md")
+    assert not shelf.remove(app, group, "差旅.md")
     shelve(app, group, "差旅.md", "住宿限额每晚600元。", ADMIN)
     assert found(app, group, "住宿限额是多少") == ["住宿限额每晚600元。"]
 
@@ -97,4 +97,4 @@ def test_a_name_is_one_line_without_folders(app, given, kept):
 def test_a_files_name_survives_the_encoding_that_it_was_unpacked_in(tmp_path, encoding):
     path = tmp_path / os.fsdecode("差旅办法.md".encode(encoding))
     path.write_bytes(b"x")
-    assert library.Upload.from_path(path).name == "差旅办法.md"
+    assert shelf.Upload.from_path(path).name == "差旅办法.md"
