@@ -83,7 +83,8 @@ def minutes(run: Run, request: Request, days: tuple[date, date] | None) -> Reply
     first, last = days[0], min(days[1], now.date())
     if first > last:
         return Reply(Post.of(f"{wording.day(first, now.date())}还没到，没有可整理的记录。"), "minutes", "not_found")
-    made = view.make(run, view.Period.of_days(max(first, last - LONGEST_PERIOD), last, now), hurry=_hurry(run))
+    period = view.Period.of_days(max(first, last - LONGEST_PERIOD), last, now)
+    made = view.make(run, period, hurry=_hurry(run), post_only=True)
     post = compose(made, run.id)
     if last - first > LONGEST_PERIOD:
         post = replace(post, sections=[*post.sections, Section(None, [Line(f"一次最多整理{LONGEST_PERIOD.days}天。")])])

@@ -36,7 +36,7 @@ class _Read:
 
 
 class _Memory:
-    """The last reading of each of the groups that asked last. Losing it costs only time."""
+    """The last reading of each of the groups that were read last. Losing it costs only time."""
 
     def __init__(self, _: App) -> None:
         self._readings: dict[str, _Read] = {}

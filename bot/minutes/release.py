@@ -104,7 +104,8 @@ def _publish_held(app: App, session: Session, group: Group, job: Job) -> None:
 
 def _current(app: App, session: Session, group: Group, period: Period, request_id: str | None) -> Post:
     """Written afresh, so that what was corrected or recalled during the review does not go out."""
-    minutes = view(session, group, period, model_named=app.model is not None, corrected_until=group.now(app))
+    named = app.model is not None
+    minutes = view(session, group, period, model_named=named, corrected_until=group.now(app), post_only=True)
     return compose(minutes, request_id)
 
 

@@ -8,7 +8,7 @@ from bot.errors import UserError
 from bot.groups import Group
 from bot.minutes.reader import catch_up
 from bot.runs import Run
-from rules.ledger import IDLE_AFTER, IDLE_PAST_DUE, Action, Item, Kind, Origin, Status, Step, Topic, fold
+from rules.ledger import IDLE_AFTER, IDLE_PAST_DUE, Action, Item, Key, Kind, Origin, Status, Step, Topic, fold
 from rules.members import Roster
 from rules.messages import Message
 from storage import ledger, members, messages
@@ -16,7 +16,9 @@ from storage.database import Session
 from storage.tables.messages import Reader
 
 NEAR = timedelta(days=21)
-"""No post names an idle todo whose deadline is further off than this, even across the longest holiday."""
+"""A deadline further off than this is not soon, even across the longest holiday."""
+FEW = 10
+"""A post may name so many idle todos that are not due soon. It counts any larger number."""
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,7 @@ def view(
         for message in messages.between(session, group, period.earliest, period.end)
         if message.time >= period.start or message.seq in period.late
     ]
-    since, due = min(period.earliest, period.end - IDLE_AFTER), (period.end - IDLE_PAST_DUE, period.end + NEAR)
-    keys = ledger.current_keys(session, group, since, due if post_only else None)
+    keys, distant = _chosen(session, group, period, post_only=post_only)
     steps = [
         step
         for step in ledger.steps(session, group, keys)
@@ -143,8 +144,20 @@ def view(
         readers=messages.readers(session, group, period.earliest, period.end),
         partial=messages.partial_view(session, group, period.end),
         model_named=model_named,
-        distant=ledger.count_distant(session, group, since, due[1]) if post_only else 0,
+        distant=distant,
     )
+
+
+def _chosen(session: Session, group: Group, period: Period, *, post_only: bool) -> tuple[set[Key], int]:
+    """The items to load, and how many distant todos that leaves to be counted."""
+    since = min(period.earliest, period.end - IDLE_AFTER)
+    if not post_only:
+        return ledger.current_keys(session, group, since), 0
+    last_due = period.end + NEAR
+    distant = ledger.count_distant(session, group, since, last_due)
+    if distant <= FEW:
+        last_due, distant = datetime.max, 0
+    return ledger.current_keys(session, group, since, (period.end - IDLE_PAST_DUE, last_due)), distant
 
 
 def _is_progress(step: Step) -> bool:

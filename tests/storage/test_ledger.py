@@ -10,15 +10,15 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from bot.answers import lists
+from bot.minutes.compose import compose
 from bot.minutes.view import Period, view
-from rules.ledger import Action, Due, Key, Kind, Origin, Status, Step
+from rules.ledger import Action, Due, Key, Kind, Origin, Step
 from storage import hiding, ledger, members
 from storage.tables.messages import Hidden
 from tests.bot.answers.support import ask
 from tests.support import ON_BOTH, ROOT, local, make_group, say
 
 START = local("2026-04-01 09:00")
-CLOCKS = [START + timedelta(days=days) for days in (20, 55, 75)]
 KEYS = [Key(Kind.TODO, number) for number in range(1, 151)]
 CHANGES = [Action.NOTED, Action.DUE_MOVED, Action.REASSIGNED, Action.DONE, Action.REOPENED, Action.WITHDRAWN]
 
@@ -55,8 +55,8 @@ def test_a_list_is_the_same_as_if_every_todo_were_folded(app, monkeypatch):
 
     def replies():
         found = []
-        for now in CLOCKS:
-            app.clock.set(now)
+        for days in (20, 55, 75):
+            app.clock.set(START + timedelta(days=days))
             found += [ask(app, words).text for words in ("有哪些待办", "我的待办", "哪些逾期了", "本周到期的任务")]
         return found
 
@@ -70,21 +70,15 @@ def test_a_list_is_the_same_as_if_every_todo_were_folded(app, monkeypatch):
 
 
 @ON_BOTH
-def test_the_view_for_a_post_leaves_out_only_dormant_todos_and_those_that_it_counts(app):
+def test_a_post_is_the_same_when_its_distant_todos_are_only_counted(app):
     group, counted = crowded(app), []
-    for now in CLOCKS:
-        period = Period(now - timedelta(days=1), now)
+    for days in range(5, 130, 4):
+        period = Period(START + timedelta(days=days - 1), START + timedelta(days=days))
         with app.db.read() as session:
             whole, short = (view(session, group, period, model_named=False, post_only=flag) for flag in (False, True))
-        left_out = [item for item in whole.items if item not in short.items]
-        distant = [item for item in left_out if not item.dormant(now)]
-
-        assert len(whole.items) == len(short.items) + len(left_out)
-        assert all(item.status is Status.OPEN and not whole.changes(item) for item in left_out)
-        assert all(item.due.limit > now + timedelta(days=14) for item in distant)
-        assert (whole.distant, short.distant) == (0, len(distant))
+        assert compose(short) == compose(whole)
         counted.append(short.distant)
-    assert all(counted)
+    assert 0 in counted and any(counted)
 
 
 @ON_BOTH
