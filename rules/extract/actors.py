@@ -78,9 +78,7 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
         return _asks_for_work(clause, actor)
     if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING, cues.CONSULTING)):
         return False
-    if (cues.SUPPOSING.search(clause.plain.replace("可以考虑", "")) and not wishing) or cues.DECIDING.search(
-        clause.plain
-    ):
+    if (_supposes(clause) and not wishing) or cues.DECIDING.search(clause.plain):
         return False
     if clause.lead is None:
         called = actor.role is Role.NAMED or (actor.role is Role.EVERYBODY and clause.deadline is not None)
@@ -100,10 +98,15 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
             clause.deadline and re.search("得[到了完出来]{1,2}[不吗]|[^了]吗|能.{1,4}不$", clause.plain)
         )
         return bool(polite) and actor.role is not Role.SPEAKER and not clause.negated
-    stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.lead])
+    stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.head])
     stative = stative or re.search("的(?:一直|就|都)?是", clause.plain) is not None
     wanting = re.search("[xg]{2}(?:想|打算|计划)", "".join(w.plain if w.tag in "VM" else w.tag for w in clause.words))
     return not (clause.negated or stative or (wanting and actor.role is not Role.SPEAKER))
+
+
+def _supposes(clause: Clause) -> bool:
+    """Whether it speaks of what may be. The 也许可以 or 要是有空 of a request is only polite."""
+    return cues.SUPPOSING.search("".join(word.plain for word in clause.words if word.tag != "Q")) is not None
 
 
 def _asks_for_work(clause: Clause, actor: Actor) -> bool:
@@ -125,6 +128,8 @@ def _is_own_promise(line: Line, clause: Clause) -> bool:
 
 def _subject(line: Line, clause: Clause) -> Actor | None:
     front = clause.front if clause.lead is not None else clause.shape
+    if clause.volunteers:
+        return Actor(Role.SPEAKER, (line.author,))
     if clause.entrusts:
         return _named(line, clause.words)
     if made := re.match("[^V]{0,20}G(N+)", clause.shape):  # 让小王去: the one who is told acts

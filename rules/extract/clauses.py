@@ -7,14 +7,16 @@ from datetime import date
 from functools import cached_property
 
 from rules.extract.figures import Figure, figures_of
+from rules.extract.nouns import noun_size
 from rules.extract.tagging import Word, shape_of
 from rules.extract.words import cues, synonyms, verbs
 from rules.times import TimeSpan
 from rules.tokens import tokens
 
 _NUMERAL = re.compile(r"[\d两二三四五六七八九十百千万]")
-_ADDRESSING = verbs.DELIVERING | verbs.CAUSING | verbs.PREPARING | {"要求"}
+_ADDRESSING = verbs.DELIVERING | verbs.CAUSING | verbs.PREPARING | {"要求", "借", "派", "拉", "抓"}
 """A person after one of these is its object."""
+_REPORT = re.compile(f"[给回出交报我你个]({'|'.join(sorted(verbs.REPORTS))})(?:就行|即可|吧)?$")
 
 
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
@@ -59,6 +61,11 @@ class Clause:
         return frozenset(term for term in self.terms if term != self.verb and not set(term) & set(verb))
 
     @cached_property
+    def substance(self) -> int:
+        """How many characters name things, its verb aside."""
+        return noun_size([word for i, word in enumerate(self.words) if i != self.head])
+
+    @cached_property
     def lead(self) -> int | None:
         """Where the predicate starts: at its verb, or at the 把, preposition or adverb before that."""
         last_verb = self.shape.replace("KV", "Kx").rfind("V")
@@ -84,6 +91,8 @@ class Clause:
             return weight + 2 if weight or tag != "G" else 1
         if not weight and re.search("L[xg]+$" if len(self.words[i].plain) == 1 else "[TL]", self.shape[:i]) and after:
             return 0.25  # 去银行交材料, 周五前在系统里完成申报
+        if not weight and after and re.search("c[xg]{1,6}$", self.shape[:i]) and "在" in self.plain:
+            return 0.25  # 在系统里补记录
         if not weight and len(self.words[i].plain) == 1 and not after:  # the last character of a noun
             return 0
         return weight + (1.75 if after[:1] in ("C", "m", "E") else 1 if after[:1] in ("", "Z", "I", "N", "Y") else 0)
@@ -127,6 +136,8 @@ class Clause:
         if period and span.text.endswith(("月", "月份", "年", "年度", "季度")) and span.text[0] not in "本这下":
             return True  # 5月报表
         ordered = re.search("[PQSB]|[NY]L", self.shape) or any(word.plain == "一下" for word in self.words)
+        if after == "R" and self.plain.endswith("那天"):
+            return False
         return after in ("K", "R") or (after == "x" and (span.last_day or span.day) < self.day and bool(ordered))
 
     @property
@@ -144,7 +155,7 @@ class Clause:
     @property
     def reports_back(self) -> bool:
         """Whether it only says that word will be given: 明天给我个说法."""
-        return self.verb in verbs.DELIVERING and any(self.plain.rstrip("就行即可吧").endswith(r) for r in verbs.REPORTS)
+        return self.verb in verbs.DELIVERING and _REPORT.search(self.plain) is not None
 
     @property
     def errand(self) -> tuple[Word, ...]:
@@ -157,6 +168,14 @@ class Clause:
         """Whether it is 这事交给小王, which gives a task, and not 周五前交给小王, which delivers its result."""
         giving = self.verb in ("交给", "归") or (self.verb == "给" and re.search("^R|[RD]$", self.front) is not None)
         return giving and not self.times and bool(re.fullmatch("(?:IV)?[^NIY]*VN[EZ]*", self.shape))
+
+    @property
+    def volunteers(self) -> bool:
+        """Whether it is 这个给我吧, which takes a task."""
+        return (
+            re.search("(?:^|[^发交报传拿寄])(?:交给我(?:吧|来.?|就[行好])?|给我吧)$", self.plain) is not None
+            and not self.times
+        )
 
     @property
     def inquires(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from rules.extract import talk
+from rules.extract.book import Match
 from rules.extract.clauses import Clause
 from rules.extract.figures import DAY, HOUR
 from rules.extract.lines import Line
@@ -33,10 +34,11 @@ class Completion(Listener):
         if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
             return False
         accepting = talk.is_acknowledgement(clause.plain) or (self.line.agrees and not clause.past)
-        if accepting and len(item.steps) == 1 and self.line.time - item.touched <= _AT_ONCE:
+        if accepting and len(item.steps) == 1 and self.line.time - item.touched <= 4 * _AT_ONCE:
             return False  # 妥了 and 保证完成 accept the task
         if self._is_partial(clause, (*near, *later), item):
-            self.book.record(item, Action.NOTED, self.line)
+            if not self.book.cites(item, self.line):
+                self.book.record(item, Action.NOTED, self.line)
             return True
         if self.line.joking and item.owner != self.line.author:
             return False
@@ -55,6 +57,11 @@ class Completion(Listener):
         """Whether something of the task is left. Once it is named whole, what is left of other things is no matter."""
         own = self.book.parser.terms(item.text)
         whole = bool(clause.things) and set("".join(own)) <= set(clause.plain)
+        if cues.INSTEAD.search(clause.plain):
+            return cues.UNFINISHED.search(clause.plain) is not None
+        pleading = any(other.deadline and cues.ASKING_LEAVE.search(other.plain) for other in around)
+        if pleading or (self.line.has(cues.RESCHEDULING) and self.line.has(cues.UNABLE)):
+            return True
         others = [c for c in around if self._about(c, (), focus=False) in (None, item)]
         others = [c for c in others if not (whole and len(c.things) > 0 and c.shape[0] == "x" and not c.terms & own)]
         return clause.under_way or any(
@@ -67,22 +74,25 @@ class Completion(Listener):
         plainly = cues.FINISHED.search(clause.plain) is not None or re.search("VCE|H.?.?VC?", clause.shape) is not None
         plainly = plainly or _arrived(clause)
         borrowed = [c for c in near if c.terms] if len(things) <= 1 else []
-        closed = self._matches([clause, *borrowed], Status.DONE)[:1]
         for match in self._matches([clause, *borrowed]):
-            if closed and closed[0].shared > 1.5 * match.shared:
-                return None  # it tells again of what is already done
+            if self._is_retold([clause, *borrowed], match):
+                return None
             repeats = _repeats_verb(clause, match.item)
             if match.item.owner == self.line.author:
                 least = 0.5 if repeats else _least_shared(clause, self.book.parser.terms(match.item.text), plainly)
-            elif any(cues.INSTEAD.search(said.plain) for said in (*near, clause)):
+            elif any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) or (plainly and _did_it(clause)):
                 least = 1
             elif repeats or plainly or "收到" in clause.plain:
-                least = 1 if repeats and len(things) < 4 else 2
+                least = 1 if repeats and (len(things) < 4 or "I" in clause.front) else 2
             else:
                 continue
             if match.shared >= least:
                 return match.item
         return self._finished_unnamed(clause, near, plainly, bare=not borrowed and _is_bare(clause))
+
+    def _is_retold(self, said: Sequence[Clause], match: Match) -> bool:
+        """Whether the words fit a todo that is already done much better than this open one."""
+        return any(closed.shared > 1.5 * match.shared for closed in self._matches(said, Status.DONE)[:1])
 
     def _finished_unnamed(self, clause: Clause, near: Sequence[Clause], plainly: bool, bare: bool) -> Item | None:
         """The speaker's own todo, told by a short form of its name (货发了), its verb (寄了), or the talk (搞定)."""
@@ -120,9 +130,10 @@ class Completion(Listener):
         just_said = [old for old in self.book.before(line, 1, timedelta(minutes=5)) if old.author == line.author]
         if any(said.has(cues.UNFINISHED) for said in (line, *just_said)):
             return
-        if not line.file and any(clause.prospective for clause in line.clauses):
+        if not (line.file or line.has(cues.FINISHED)) and any(clause.prospective for clause in line.clauses):
             return
-        mine = [m.item for m in self._matches(line.clauses) if m.item.owner == line.author and m.shared >= 1]
+        named = (m for m in self._matches(line.clauses) if m.item.owner == line.author and m.shared >= 1)
+        mine = [match.item for match in named if not self._is_retold(line.clauses, match)]
         if not sending:
             mine = [item for item in mine if _wants_a_figure(item, line)]
         elif not mine and (line.file or line.link):
@@ -140,7 +151,7 @@ class Completion(Listener):
     def _falling_due(self) -> list[Item]:
         """The sender's one todo that is about due, if a link comes unasked and without a word."""
         line = self.line
-        if line.terms or self._answers_other():
+        if (line.terms and not (len(line.terms) <= 3 and line.has(cues.FINISHED))) or self._answers_other():
             return []
         soon = line.time + timedelta(days=2)
         due = [item for item in self.book.owned(line.author, line.time) if item.overdue(soon)]
@@ -175,10 +186,15 @@ class Completion(Listener):
         if item.status is not Status.OPEN or line.has(cues.UNFINISHED, cues.UNABLE, cues.HEARSAY, cues.NOT_YET):
             return
         told = [c for c in line.clauses if c.past and c.verb not in verbs.NOT_WORK and not cues.TROUBLE.search(c.plain)]
-        own = book.parser.terms(item.text) | book.parser.aside(item.text)
+        own = self._wording(item)
         ripe = item.due is not None and item.overdue(line.time + timedelta(days=1))
         named = len(own & line.terms) >= (1 if ripe else 3)
-        if told and named and line.time - item.created.time > _AT_ONCE and not any(c.prospective for c in line.clauses):
+        if (
+            told
+            and named
+            and line.time - item.created.time > _AT_ONCE
+            and not any(c.prospective and c.verb for c in line.clauses)
+        ):
             book.record(item, Action.DONE, line)
 
     def hear_receipt(self) -> None:
@@ -278,9 +294,19 @@ def _is_bare(clause: Clause) -> bool:
     return bool(finishing) and not clause.things and not re.search("[gO]|G[^I]", clause.shape)
 
 
+def _did_it(clause: Clause) -> bool:
+    """Whether it is 沙袋我码好了, where the speaker has done something with a thing that all know."""
+    return (
+        re.match("[xVKT]*x[xVK]*I[^KNc]*[VC]E", clause.shape) is not None
+        and clause.verb not in verbs.LIGHT | verbs.NOT_WORK
+    )
+
+
 def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
     """Whether the speaker says that they did the work themselves."""
     if any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) and "N" not in clause.front:
+        return True
+    if _did_it(clause) and any(term in plain(item.text) for term in clause.things):
         return True
     stepping_in = cues.STEPPING_IN.search(clause.plain)
     speaker = any("I" in said.front for said in (*near[-2:], clause))

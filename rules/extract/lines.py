@@ -13,7 +13,7 @@ from rules.extract.figures import Figure
 from rules.extract.nicknames import Nicknames
 from rules.extract.nouns import Nouns, noun_size, nouns_of
 from rules.extract.tagging import Word, name_word, shape_of, tag_words, term_word
-from rules.extract.words import chatter, dialects
+from rules.extract.words import chatter, dialects, verbs
 from rules.members import Roster
 from rules.messages import Message
 from rules.script import plain
@@ -161,7 +161,7 @@ class Parser:
         self._roster = roster
         self._nicknames = Nicknames(roster)
         self.terms = lru_cache(maxsize=1024)(lambda wording: terms_of(self._words(_ASIDE.sub("", wording))))
-        self.size = lru_cache(maxsize=1024)(lambda wording: noun_size(self._words(wording)))
+        self.size = lru_cache(maxsize=1024)(self._size)
         self.nouns = lru_cache(maxsize=1024)(lambda wording: nouns_of([self._words(_ASIDE.sub("", wording))]))
         terms = sorted({plain(term) for term in glossary if term.strip()}, key=len, reverse=True)
         self._glossary = re.compile("|".join(map(_term_pattern, terms)) or "(?!)")
@@ -190,6 +190,11 @@ class Parser:
 
     def is_jargon(self, text: str) -> bool:
         return self._glossary.fullmatch(plain(text)) is not None
+
+    def _size(self, wording: str) -> int:
+        """How many characters of a task's wording name things, its opening verb aside."""
+        words = self._words(wording)
+        return noun_size(words[1:] if shape_of(words[:1]) == "V" else words)
 
     def _words(self, text: str) -> list[Word]:
         """The words of an item's wording."""
@@ -261,7 +266,7 @@ def _cut_run_on(run: Sequence[Word]) -> Iterator[tuple[Word, ...]]:
     at = 0
     while at < len(run):
         shape = shape_of(run[at : at + LONGEST_CLAUSE])
-        ends = (n for n in range(1, len(shape)) if shape[n] in "JIYNWTDSPLOXQ" or shape[n - 1] == "Z")
+        ends = (n for n in range(1, len(shape)) if shape[n] in "JIYNWTDSPLOXQ" or shape[n - 1] in "ZEC")
         length = next(
             (n for n in ends if _breaks(shape[:n], shape[n : n + 3], *run[at + n - 1 : at + n + 1])), len(shape)
         )
@@ -275,6 +280,11 @@ def _breaks(before: str, after: str, ending: Word, opening: Word) -> bool:
         return True
     if opening.plain in ("别", "莫", "要不"):  # a warning or a threat, after the order
         return len(after) > 1 and bool(re.search("[BT].{0,20}V", before))
+    if after[0] == "x":  # an order whose object came first has ended, and its reason follows
+        ended = last == "E" or ending.plain in ("一遍", "一下")
+        return ended and after[:2] == "xx" and len(after) > 2 and bool(re.match("NY?x[xVKR]{2,}T[DM]?V.$", before))
+    if after[0] == "N" and after[1:2] in ("B", "Y") and last == "V":
+        return bool(re.search("T.{1,4}L?V$", before)) and ending.plain not in verbs.CAUSING | verbs.DELIVERING
     if after[0] == "O":
         return last in "EC" and after[1:2] in ("D", "M", "H")
     if after[0] not in "JIYNWTDSPL":
@@ -283,7 +293,7 @@ def _breaks(before: str, after: str, ending: Word, opening: Word) -> bool:
         return True
     if after[0] == "T":
         complete = (re.search("T.{0,8}V|VC|XV", before) or (after[1:2] == "M" and "V" in before)) and (
-            last != "C" or "X" in before
+            last != "C" or "X" in before or "B" in before
         )
         return last not in "TMXcDGV" and after[1:2] not in ("K", "") and bool(complete)
     subject = re.match("[IYNW][TMSLBPD]|[IY]V|IRx", after)

@@ -36,6 +36,9 @@ class Listener:
     def _involved(self, item: Item) -> bool:
         return self.line.author in (item.owner, item.created.by)
 
+    def _wording(self, item: Item) -> frozenset[str]:
+        return self.book.parser.terms(item.text) | self.book.parser.aside(item.text)
+
     def _matches(self, said: Sequence[Clause], status: Status = Status.OPEN) -> list[Match]:
         """The todos that share terms with clauses, the speaker's own and those of people named first among equals."""
         terms = frozenset().union(*(clause.terms for clause in said))
@@ -50,7 +53,7 @@ class Listener:
         """The open todo that a clause is about: by its own words, those just before, or the talk."""
         for said in (clause, *reversed(near)):
             for match in self._matches([said]):
-                if match.shared >= 1 and (said.terms & self.book.parser.terms(match.item.text) or match.shared >= 1.5):
+                if match.shared >= 1 and (said.terms & self._wording(match.item) or match.shared >= 1.5):
                     return match.item
         live = [item for item in self.focus if item.status is Status.OPEN]
         return live[0] if focus and len(live) == 1 and len(clause.things) <= 1 else None

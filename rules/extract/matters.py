@@ -109,7 +109,7 @@ def _without_address(line: Line, clause: Clause) -> str:
 
 def _with_verb(clause: Clause, verb: str) -> Sequence[Word]:
     """The object that the same verb has here: 得印一千张传单, 押金还没退. Any verb will do for 弄 or 处理."""
-    for found in re.finditer("^[JN]*((?:TK?)?[xg|][xgVKR|T]*?)D?[XM]x?(V)|(V)C?m?([xg][xgVK]*)E?Z?$", clause.shape):
+    for found in re.finditer("^[JN]*((?:T[KR]?)?[xg|V][xgVKR|T]*?)D?[XM]x?(V)|(V)C?m?([xg][xgVK]*)E?Z?$", clause.shape):
         said = clause.words[found.start(2 if found[2] else 3)].plain
         if said == verb or (found[2] and (not verb or verb in verbs.GENERAL)):
             return clause.words[slice(*found.span(1 if found[2] else 4))]
@@ -125,10 +125,14 @@ def _awaited(clause: Clause) -> Sequence[Word]:
 
 def _whole_subject(clause: Clause) -> Sequence[Word]:
     """The clause's subject, if what is said of it names nothing more: 大厅那盏吊灯太暗了."""
-    if clause.is_noun_phrase and "V" not in clause.shape[:1]:
+    short_verb = any(word.tag in "VG" and len(word.plain) == 1 for word in clause.words)
+    if clause.plain.endswith("说"):
+        return ()
+    nominal = not (short_verb or re.search("[^xVgKRT|G]|^[^KR]*V$", clause.shape) or cues.NEED.search(clause.plain))
+    if (clause.is_noun_phrase and "V" not in clause.shape[:1]) or nominal:
         return phrases.stripped(list(clause.words), keep_first="T")
     heading = phrases.heading_of(clause)
     rest = clause.words[clause.words.index(heading[-1]) + 1 :] if heading else ()
     said = "".join(word.plain for word in rest)
     slight = noun_size(rest) <= min(2, noun_size(heading) / 2)
-    return heading if slight and not re.search("^[还也]?[有是在]|说", said) else ()
+    return heading if slight and not re.search("^[还也]?[有是在个]|说", said) else ()

@@ -8,8 +8,8 @@ from rules.members import Member, Naming, Roster
 from rules.script import plain
 
 _TITLES = ("总", "哥", "姐", "工", "老师", "经理", "主任", "师傅", "医生", "律师", "会计", "店长", "教练")
-_CALLED = re.compile(r"(?:^|(?<=[\s,。;!?请]))([一-鿿]{2,3}?)(?=[\s,你您啊]|麻烦|辛苦|负责|牵头|$)")
-"""Only where somebody is spoken to. Elsewhere 陈总 is as likely to be a customer."""
+_CALLED = re.compile(r"(?:^|(?<=[\s,。;!?请]))(?:([一-鿿]{2,3}?)(?=[\s,你您啊]|麻烦|辛苦|负责|牵头|$)|([一-鿿]{2}))")
+"""A given name may open any clause, but a surname counts only in a call. Elsewhere 陈总 is as likely to be a customer."""
 
 
 class Nicknames:
@@ -25,5 +25,6 @@ class Nicknames:
     def find(self, text: str) -> Iterator[Naming]:
         """The members whom plain text addresses by a name that fits nobody else."""
         for match in _CALLED.finditer(text):
-            if (member := self._members.get(match[1])) and not self._roster.called(match[1]):
-                yield Naming((member,), *match.span(1), at=False)
+            member = self._members.get(match[0])
+            if member and (match[1] or member.name.endswith(match[0])) and not self._roster.called(match[0]):
+                yield Naming((member,), *match.span(), at=False)

@@ -7,12 +7,11 @@ from datetime import timedelta
 from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
-from rules.extract import matters, phrases, wording
+from rules.extract import matters, phrases, talk, wording
 from rules.extract.actors import Actor, Role, actors_of, is_prospect
 from rules.extract.book import RECENT, Book
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
-from rules.extract.nouns import noun_size
 from rules.extract.strength import SURE, Utterance, strength
 from rules.extract.words import chatter, cues, verbs
 from rules.ledger import Due
@@ -50,14 +49,12 @@ def requests_in(line: Line, book: Book) -> list[Request]:
 def _find(line: Line, book: Book) -> list[Request]:
     if line.file or line.has(chatter.FORWARDED):
         return []
-    passed_on, chain = _earlier_chain(line, book), "#接龙" in line.plain[:6]
+    passed_on = _earlier_chain(line, book)
     drafts: list[_Draft] = []
     for i, (clause, actor) in enumerate(zip(line.clauses, actors_of(line, book), strict=True)):
         current = drafts[-1] if drafts and drafts[-1].actor == actor else None
         if passed_on and clause.plain in passed_on.plain and not (clause.listed and line.author in actor.members):
             continue
-        if chain and not clause.listed:
-            continue  # its heading calls for entries, and the entries are the answer
         if current and current.is_background_to(clause):
             drafts.pop()
             current = None
@@ -67,7 +64,8 @@ def _find(line: Line, book: Book) -> list[Request]:
             drafts[-1].clauses.append(clause)  # 周三我们过一遍
         elif is_prospect(clause, actor):
             taken = drafts[-1].clauses if drafts and drafts[-1].is_firm else []
-            taken = [other for other in taken if other.is_deadline] if current else taken
+            if current and not (current.due and clause.substance > 1):  # the same people go on with the same thing
+                taken = [other for other in taken if other.is_deadline]
             earlier = [other for other in line.clauses[max(0, i - 4) : i] if other not in taken]
             sequel = bool(
                 current
@@ -79,8 +77,40 @@ def _find(line: Line, book: Book) -> list[Request]:
         for draft in drafts[:-1]:
             draft.clauses.append(shared)
     found = [request for draft in drafts if (request := draft.request(line, book))]
-    found = [a for a, b in zip_longest(found, found[1:]) if not (b and b.actor == a.actor and a.borrowed and not a.due)]
+    if "#接龙" in line.plain[:6]:  # a heading with no deadline only calls for entries
+        found = [
+            request
+            for request in found
+            if request.clause.listed or any(c.deadline and c.deadline.deadline for c in request.clauses)
+        ]
+    found = [a for a, b in zip_longest(found, found[1:]) if not (b and b.actor == a.actor and _leads_up(a, b))]
+    if not found and not passed_on:
+        return _implied(line, book)
     return _addressed(found, line) if len(line.named) == 1 else found
+
+
+def _implied(line: Line, book: Book) -> list[Request]:
+    """Whatever its grammar, a message that calls on somebody and sets a deadline may be a task: 年报30号截止，老陈记着点."""
+    clauses = line.clauses[:6]
+    dated = [c for c in clauses if c.deadline and not (c.past or c.negated or cues.REPORTED.search(c.plain))]
+    limited = [c for c in dated if c.deadline and (c.deadline.deadline or cues.FALLING_DUE.search(c.plain))]
+    calling = [
+        c for c in clauses if re.match("J?N(?!K)|[^GV]*A", c.shape) and not (c.past or cues.REPORTED.search(c.plain))
+    ]
+    if not (limited and calling) or line.idle or line.joking or line.private or line.has(cues.RULE, cues.SUPPOSING):
+        return []
+    text, members = matters.background_in(line, clauses, ""), tuple(line.named - {line.author})
+    everybody = not members and book.leads(line.author, line.time) and not line.asks
+    if not text or not (everybody or len(members) == 1) or (span := limited[0].deadline) is None:
+        return []
+    actor = Actor(Role.EVERYBODY) if everybody else Actor(Role.NAMED, members)
+    return [Request(actor, limited[0], text, True, as_due(span), everybody, [limited[0]], False)]
+
+
+def _leads_up(first: Request, second: Request) -> bool:
+    """Whether what looked like a task only opens the one that follows it."""
+    verbless = first.clause.lead is None and second.clause.lead is not None and not (first.sure or first.clause.listed)
+    return verbless or (first.borrowed and not first.due)
 
 
 def _addressed(found: list[Request], line: Line) -> list[Request]:
@@ -180,7 +210,7 @@ class _Draft:
     def request(self, line: Line, book: Book) -> Request | None:
         acts = [clause for clause in self.clauses if self._is_work(clause)] or self.clauses[:1]
         main = next((clause for clause in acts if phrases.own_object(clause)), acts[0])
-        if main.verb in verbs.LIGHT and noun_size(main.words) < SOLID:
+        if main.verb in verbs.LIGHT and main.substance < SOLID:
             main = next((clause for clause in acts if clause.verb not in verbs.EMPTY), main)
         signs = strength(Utterance(line, self.actor, self.clauses, self.earlier, main, self.due, self.sequel))
         if not (signs or self._is_repair_wanted(line)):
@@ -191,7 +221,7 @@ class _Draft:
             return None  # an errand of the moment: 把门关一下
         joking = line.joking and not (self.actor.role is Role.SPEAKER and line.plain.startswith("哈哈") and self.due)
         sure = signs >= SURE and not joking and self._in_earnest(line, book)
-        borrowed = noun_size(main.words) < 2
+        borrowed = main.substance < 2
         if self._is_repair_wanted(line) and complete:
             return Request(Actor(Role.ANYBODY), main, text, complete, None, not joking, self.clauses, borrowed)
         return Request(self.actor, main, text, complete, self._deadline(line), sure, self.clauses, borrowed)
@@ -222,7 +252,9 @@ class _Draft:
             if size(further) > 1 and (main.verb in verbs.PREPARING or size(text) < SOLID):
                 text = wording.shorten(f"{text}，{further}", wording.LONGEST_TASK)
                 break
-        if (size(text) < SOLID or any(map(matters.heads, around))) and not (main.listed and size(text) > 1):
+        if (size(text) < SOLID or acts[0].substance < 2 or any(map(matters.heads, around))) and not (
+            main.listed and size(text) > 1
+        ):
             return matters.explained(text, matters.background_in(line, around, text), bare=size(text) < 2)
         return text
 
@@ -233,6 +265,8 @@ class _Draft:
         leading = self.clauses[: self.clauses.index(main)]
         at = line.clauses.index(self.clauses[-1])
         explaining = line.clauses[at + 1 : at + 2] if main.shape.startswith("R") else ()  # 这个我来，水管漏了
+        if main.lead is None and self.due and any(clause.deadline and clause.verb for clause in earlier):
+            return []  # the task before this one
         if self.sequel or cues.ALSO.match(first.plain) or first.plain.startswith("然后"):
             earlier = [] if phrases.own_object(main) or main.lead is None else earlier[-1:]
         return [*earlier, *leading, *explaining]
@@ -242,7 +276,8 @@ class _Draft:
         if self.actor.role is Role.NAMED and not self.clauses[0].listed and self._only_tells_or_asks(line, book):
             return False
         if self.due is None and "负责" in self.clauses[0].plain and not (self.clauses[0].listed or line.jargon):
-            return book.leads(line.author, line.time) and not line.has(cues.PROPOSING)  # the stock form of a tease
+            work = talk.is_businesslike(line.plain.replace("负责", ""))  # it is also the stock form of a tease
+            return work and book.leads(line.author, line.time) and not line.has(cues.PROPOSING)
         if line.businesslike or self.clauses[0].listed or book.leads(line.author, line.time):
             return True
         if self.actor.role is Role.SPEAKER and self.due:
@@ -262,7 +297,8 @@ class _Draft:
     def _deadline(self, line: Line) -> Due | None:
         """The deadline, or the event that the task waits for."""
         if span := self.due:
-            return as_due(span)
+            leisurely = span.last_day and not span.deadline and re.search("[SQ]", self.clauses[0].shape)
+            return Due(span.text) if leisurely and span.day > line.time.date() else as_due(span)  # 下周抽空
         first = self.clauses[0]
         found = cues.WAITING.search(line.plain, (*self.earlier[-1:], first)[0].words[0].start, first.words[-1].end)
         return Due(line.message.text[found.start() : found.end()]) if found else None

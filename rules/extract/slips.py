@@ -30,7 +30,7 @@ class Slips(Listener):
                 self._move(item, offer, doubtful=line.has(cues.ASKING_LEAVE, cues.HEARSAY))
             if item.status is Status.OPEN and not book.cites(item, line) and line.has(cues.UNFINISHED, cues.UNABLE):
                 book.record(item, Action.NOTED, line)
-        elif offer and not offer.asks and noun_size(offer.words) <= 6 and (item := self._in_trouble(offer)):
+        elif offer and not offer.asks and offer.substance <= 6 and (item := self._in_trouble(offer)):
             self._move(item, offer, doubtful=False)
 
     def _own(self) -> Item | None:
@@ -38,19 +38,25 @@ class Slips(Listener):
         line = self.line
         if item := self._named_in(line):
             return None if self.book.citing(line, Kind.TODO, Action.DONE) else item
-        for old in self.book.answered_by(line, 2, timedelta(hours=1)):
+        for old in self.book.answered_by(line, 2, timedelta(hours=2)):
             cited = self.book.citing(old, Kind.TODO, Action.NOTED, Action.DONE)
             if own := [item for item in cited if item.owner == line.author and not old.agrees]:
-                return own[0] if old.asks or old.file else None
+                return own[0] if old.asks or old.file or old.author != line.author or line.has(cues.MOVING) else None
         return None
 
     def _named_in(self, line: Line) -> Item | None:
         """One word in common, such as a project's name, counts only around the deadline."""
-        item = self.book.own_named_in(line)
+        item = self.book.own_named_in(line) or self._ruled_out(line)
         if item is None or item.due is None or item.due.day is None:
             return item
         near = abs(item.due.day - line.time.date()) <= _AROUND
         return item if near or len(line.terms & self.book.parser.terms(item.text)) > 1 else None
+
+    def _ruled_out(self, line: Line) -> Item | None:
+        """The author's one todo that is due on a day which the line says cannot be met: 周四赶不上."""
+        days = {as_due(span).day for c in line.clauses[:8] if cues.UNABLE.search(c.plain) for span in c.times}
+        due = [item for item in self.book.owned(line.author, line.time) if item.due and item.due.day in days]
+        return due[0] if len(due) == 1 else None
 
     def _falling_due(self, line: Line) -> Item | None:
         """The author's one todo that is about due, which a snag is likely to concern though it shares no word."""
@@ -83,8 +89,8 @@ class Slips(Listener):
     def _reopen(self, item: Item) -> None:
         """What the owner says is still to do was not finished, whatever an earlier report seemed to say."""
         own = self.book.parser.terms(item.text)
-        left = [c for c in self.line.clauses if cues.STILL_TO_DO.search(c.plain)]
-        just_sent = self.line.time - item.touched <= timedelta(minutes=5)
+        left = self.line.has(cues.STILL_TO_DO)
+        just_sent = self.line.time - item.touched <= timedelta(minutes=15)
         if item.status is Status.DONE and left and (just_sent or len(self.line.terms & own) > 1):
             self.book.record(item, Action.REOPENED, self.line)
 

@@ -8,7 +8,6 @@ from rules.extract import phrases
 from rules.extract.actors import Actor, Role
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
-from rules.extract.nouns import noun_size
 from rules.extract.words import cues, verbs
 from rules.times import TimeSpan
 
@@ -46,7 +45,12 @@ class Utterance:
     @property
     def taking(self) -> bool:
         """你来, 我去, 谁有空, 负责."""
-        return self.led_by("[NIYW][DMT]*L|W.{0,3}[SL]") or self.first.verb in verbs.OWNING or self.first.entrusts
+        return (
+            self.led_by("[NIYW][DMT]*L|W.{0,3}[SL]")
+            or self.first.verb in verbs.OWNING
+            or self.first.entrusts
+            or self.first.volunteers
+        )
 
     @property
     def bounded(self) -> bool:
@@ -75,10 +79,14 @@ def _is_ruled_out(said: Utterance) -> bool:
     if said.main.verb in verbs.FAVOURS and not (said.limited or said.line.businesslike or "V" in said.main.shape[-2:]):
         return True
     stated = (*said.clauses, *(clause for clause in said.earlier if "X" not in clause.shape))
+    if said.actor.role is Role.LISTENER:
+        stated = said.line.clauses[:6]
     if any(cues.RULE.search(clause.plain) for clause in stated) and not said.limited:
         return True
-    if said.first.listed and re.search(r"\d[人位名]$", said.first.plain) and "#接龙" in said.line.plain:
-        return True  # a head count
+    if said.first.listed and "接龙" in said.line.plain[:6] and not (said.due or said.line.has(cues.SHARING_OUT)):
+        return True  # a head count, or an order for lunch
+    if said.main.verb == "想" and said.actor.role is Role.SPEAKER and not said.limited:
+        return True
     if said.main.verb in verbs.REVIEWING and said.due is None:
         return True
     permitting = said.first.words[0].plain == "可以"
@@ -97,18 +105,22 @@ def _verbless(said: Utterance) -> int:
 
 
 def _promised(said: Utterance, signs: int) -> int:
-    errand = said.main.verb in verbs.INQUIRING and said.led_by("IL") and noun_size(said.main.words) > 1
-    if said.main.verb in verbs.LIGHT and not (said.limited or said.led_by("[TS]") or errand):
+    errand = said.main.verb in verbs.INQUIRING and said.led_by("IL") and said.main.substance > 1
+    if said.main.verb in verbs.LIGHT and not (said.due or said.led_by("S") or errand):
         return 0  # 我看是19号
     if re.search("建议|提议", said.first.plain) or ("c" in said.first.front and not said.limited):
         return 0  # an opinion, or the speaker's whereabouts
     unmarked = said.line.agrees or not phrases.topic_of(said.first)
     going_on = said.due and unmarked and not any(clause.past for clause in said.earlier)
-    if not (said.led_by("I") or going_on):
+    if re.search("[天号一二三四五六日]起", said.first.plain[:8]) and "起草" not in said.first.plain:
+        return 0  # from that day on
+    if not (said.led_by("I") or going_on or said.first.volunteers):
         return 0
     if re.search("[回去]一?趟|只能", said.first.plain) and said.first.shape.count("V") < 3 and not said.limited:
         return 0  # the speaker's comings and goings
     later = said.led_by("S") or said.line.has(cues.WAITING)
+    if said.main.substance < 2 and not (later or said.due or said.taking):
+        return 0  # 我再想想办法
     return signs + 1 + 2 * later + bool(re.search("ID*$", said.first.front))
 
 

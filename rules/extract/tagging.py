@@ -33,6 +33,8 @@ _NUMERALS = "0123456789两二三四五六七八九十百千万半多每整"
 _LATIN = re.compile(r"[a-z0-9]+(?:[._/:'+-][a-z0-9]+)*%?")
 _AMBIGUOUS = verbs.COMPLEMENTS | grammar.STATES | {"于", "另"}
 """The unlisted words and nouns whose tag depends on their neighbours."""
+_MISSING_VERB = re.compile(r"(?:[INY]T[DM]{0,2}|TM|[NY]D?Q[DM]{0,2})\|?x(?=[xgmCEZ]{0,8}(?:\||$))")
+"""No list has every verb. Where a clause has somebody and a time but no verb, it is the word after those."""
 _SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
 
 
@@ -81,6 +83,15 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
             words[i] = replace(word, tag=tag)
     for found in re.finditer("B[^BV|]{1,20}x(?=EZ?(?:\\||$))", shape_of(words)):  # 把 needs a verb, listed or not
         words[found.end() - 1] = replace(words[found.end() - 1], tag="V")
+    for found in _MISSING_VERB.finditer(shape_of(words)):
+        at = found.end() - 1
+        at += _TAGS.get(words[at].plain) == "D" and shape_of(words[at + 1 : at + 2]) == "x"
+        just_now = any(
+            word.plain.startswith(("今", "这周", "昨")) and not (word.time and word.time.deadline)
+            for word in words[found.start() : at]
+        )
+        if words[at].plain[0] not in _NUMERALS + "一前后左起早晚" and ("M" in found.group() or not just_now):
+            words[at] = replace(words[at], tag="V")
     return words
 
 
@@ -126,10 +137,16 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
             return "C"
         if before.tag in "TM" and word.plain in ("出来", "完", "到位", "到") and after in "|Z":
             return "V"
-    if word.plain in ("过去", "过来", "回去", "回来") and before.tag in "NIYTSDP" and after in "VBG":
+    if word.plain in ("过去", "过来", "回去", "回来") and before.tag in "NIYTSDPa" and after in "VBG":
         return "L"
     if word.plain == "给" and before.tag not in "VCx" and after == "V" and len(following[0].plain) == 1:
         return "D"  # 给查查
+    if word.plain == "把" and before.plain[-1] in _NUMERALS + "一几":
+        return "x"  # 四把
+    if word.plain == "看" and after == "Q":
+        return "D"  # 你看能不能
+    if word.plain == "点" and before.tag in "Vx" and after == "x" and before.plain in "进买订补加弄拿备":
+        return "m"
     if word.plain == "另" and after in "VG":
         return "D"
     if word.plain == "哈" and before.tag == "V" and after == "x":  # 比哈价

@@ -79,7 +79,12 @@ def _asking_lines(line: Line, book: Book) -> list[Line]:
 
 def _refuses(line: Line) -> bool:
     refusal = any(cues.REFUSING.search(clause.plain) or "VXE" in clause.shape for clause in line.clauses[:3])
-    return (refusal and not line.agrees and _promised(line) is None) or (line.has(chatter.RETORT) and not line.agrees)
+    return (refusal and not line.agrees and not _counter_offers(line)) or (line.has(chatter.RETORT) and not line.agrees)
+
+
+def _counter_offers(line: Line) -> bool:
+    """周五不行，下周一吧 offers another day, and 不行，这周满了 does not."""
+    return _promised(line) is not None and not any(c.deadline and "E" in c.shape for c in line.clauses[:3])
 
 
 def _promised(line: Line) -> Due | None:
@@ -94,7 +99,7 @@ def _promised(line: Line) -> Due | None:
 
 def _proposed(line: Line) -> Due | None:
     """The time in 放在周二可以吗."""
-    asked = (c.deadline for c in line.clauses[:2] if cues.ASKING_LEAVE.search(c.plain) and noun_size(c.words) < 2)
+    asked = (c.deadline for c in line.clauses[:2] if cues.ASKING_LEAVE.search(c.plain) and c.substance < 2)
     return next((as_due(span) for span in asked if span), None)
 
 
@@ -186,7 +191,7 @@ def _take_up(line: Line, asking: Line, book: Book) -> bool:
             and _takes(line, request, asking, book)
             and not _known(text, line.author, line, book)
         ):
-            due = _promised(line) or request.due or _proposed(line)
+            due = _promised(line) or request.due or _proposed(line) or _limit_in(sources, book)
             if passed := _passed_on(text, asking, book):
                 book.record(passed, Action.REASSIGNED, line, [asking.seq], owner=line.author)
             else:
@@ -219,8 +224,10 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     if request.actor.role is Role.NAMED:  # asking how is a way of accepting, and so is anything but a no to the boss
         soon = direct or asking in book.before(line, 3, timedelta(hours=1))
         pointed = (ordered and not any(c.past for c in line.clauses)) or (direct and request.clause.lead is not None)
-        implied = line.asks or (pointed and (ordered or request.due is not None or "负责" not in asking.plain))
+        marked = request.due is not None or re.search("[PQYLBS]|V[Cm]", request.clause.shape)
+        implied = line.asks or (pointed and bool(marked))
         return addressed and (_accepts(line) or (soon and earnest and implied))
+    ordered = ordered or request.due is not None
     if request.actor.role is Role.LISTENER and "Q" in request.clause.front and not _accepts(line):
         return direct and earnest and ordered and line.asks and not line.has(cues.RHETORICAL)
     notice = book.citing(asking, Kind.DECISION) or not (addressed or direct) or (not addressed and "收到" in line.bare)
@@ -258,14 +265,14 @@ def hear_requests(line: Line, book: Book, spent: set[Clause]) -> None:
 
 def _own_in_talk(request: Request, line: Line, book: Book) -> Item | None:
     """The speaker's todo that a promise with little of its own is about: 余下的我周五前追回来."""
-    if noun_size(request.clause.words) > 2:
+    if request.clause.substance > 2 and request.clause.verb not in ("接", "顶", "接手"):
         return None
     for old in book.answered_by(line, 1, timedelta(hours=1)):
         for item in book.citing(old, Kind.TODO, Action.CANCELLED, Action.NOTED):
             same = request.borrowed or request.clause.verb in item.text
             if item.owner == line.author and same and (item.status is Status.OPEN or line.agrees):
                 return item
-    own = book.own_named_in(line) if request.borrowed else None
+    own = book.own_named_in(line) if request.borrowed or request.actor.role is not Role.SPEAKER else None
     return own if own and own.status is Status.OPEN else None
 
 
@@ -276,7 +283,7 @@ def _is_next_step(request: Request, item: Item) -> bool:
 
 
 def _assign(text: str, owner: int | None, request: Request, line: Line, sources: list[int], book: Book) -> None:
-    due = request.due
+    due = request.due or _limit_in(sources, book)
     item = _known(text, owner, line, book) or (_passed_on(text, line, book) if owner is not None else None)
     if item is None:
         book.create(Kind.TODO, text, line, sources, owner=owner, due=due)
@@ -287,6 +294,12 @@ def _assign(text: str, owner: int | None, request: Request, line: Line, sources:
         book.record(item, Action.DUE_MOVED, line, due=due)
     elif not book.cites(item, line):
         book.record(item, Action.NOTED, line)
+
+
+def _limit_in(sources: list[int], book: Book) -> Due | None:
+    """The deadline of the message that gave rise to a task: 要求15号前整改 / 老陈你来."""
+    spans = (clause.deadline for line in filter(None, map(book.line, sources)) for clause in line.clauses[:6])
+    return next((as_due(span) for span in spans if span and span.deadline), None)
 
 
 def moves(item: Item, due: Due) -> bool:
@@ -328,7 +341,10 @@ def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
     earlier = [old for old in earlier if old.file or noun_size(old.words) > 2]
     files = [old for old in earlier if old.file and old.author == line.author]
     hanging = [old for old in earlier if request.clause.lead is None and requests_in(old, book)]
-    return book.parent(line) or book.quoted(line) or next(iter(hanging + files + earlier), None)
+    calling = [
+        old for old in earlier[:2] if old.named.intersection(request.actor.members) and old.author != line.author
+    ]
+    return book.parent(line) or book.quoted(line) or next(iter(hanging + files + calling + earlier), None)
 
 
 def _in_full(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
@@ -369,7 +385,7 @@ def _wording(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
     asked = [other.text for other in requests_in(source, book) if other.complete]
     if asked and (not clause.verb or clause.verb in verbs.EMPTY or clause.verb in asked[0]):
         return asked[0], [source.seq]
-    if request.due is None and request.actor.role is Role.SPEAKER and "L" not in clause.shape:
+    if request.due is None and request.actor.role is Role.SPEAKER and not ("L" in clause.shape or clause.volunteers):
         return "", []
     thing = matters.object_in(source, source.clauses, clause.verb)
     if thing and thing in (text := wording.task(line, clause, thing, speaker)):

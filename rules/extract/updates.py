@@ -16,6 +16,7 @@ from rules.ledger import Action, Due, Item, Kind, Status
 from rules.times import TimeSpan, as_due
 
 _OVERNIGHT = timedelta(hours=16)
+_SOMEBODY_ELSE = re.compile("我来|交给|转给|接手|来[做弄]")
 _COUNTS = str.maketrans("一两二三四五", "122345")
 
 
@@ -67,31 +68,26 @@ class _Changes(Listener):
                     self.book.record(item, Action.NOTED, line)
 
     def cancellation(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        cue = cues.CALLING_OFF.search(clause.plain)
-        if not cue or clause.asks or self.line.joking or re.search("[不没别]$", clause.plain[: cue.start()]):
+        line, cue = self.line, _calling_off(clause, later)
+        if not cue or line.joking:
             return False
-        if re.search("不用[你您]|[你您](?:就|先)?(?:不用|别)", clause.plain) and self.line.has(
-            re.compile("我来|交给|转给|接手|来[做弄]")
-        ):
+        if re.search("不用[你您]|[你您](?:就|先)?(?:不用|别)", clause.plain) and line.has(_SOMEBODY_ELSE):
             return False
-        if clause.prospective and cue.group() in ("取消", "暂停", "撤销", "作废") and re.search("[BPLS]", clause.shape):
-            return False  # cancelling something is here the task
-        if "太" in clause.plain or any(re.search("就[行好]|即可", c.plain) and not c.deadline for c in later[:1]):
-            return False  # it says how to do the task
         item = self._about(clause, near if len(clause.things) <= 1 else (), focus=not clause.things)
         if item is None and not clause.things and re.search("[NY]", clause.front):
-            theirs = [todo for member in self.line.named for todo in self.book.owned(member, self.line.time)]
+            theirs = [todo for member in line.named for todo in self.book.owned(member, line.time)]
             item = theirs[0] if len(theirs) == 1 else None
-        if item is None or cue.group() in item.text:
+        if item is None or cue in item.text:
             return False
-        own = self.book.parser.terms(item.text)
-        if len(clause.terms & own) < 2 and len(clause.things - own) > 1 and "X" not in clause.shape:
-            return False  # something else is dropped, from the same project
+        own = self._wording(item)
+        if line.named and item.owner not in line.named and not line.terms & own:
+            return False  # said to somebody else
+        foreign = [term for term in clause.terms - own if not set(term) & set(cue)]
+        if len(clause.terms & own) < 2 and (cue == "作废" or (len(foreign) > 1 and "X" not in clause.shape)):
+            return False  # a plan, a version or another part of the same project is dropped
         if clause.verb in ("改", "调", "修改", "动") and clause.verb not in item.text:
             return False  # it is good as it is
-        if cue.group() == "作废" and len(clause.terms & self.book.parser.terms(item.text)) < 2:
-            return False  # said more often of a plan or a version than of a task
-        self.book.record(item, Action.CANCELLED, self.line)
+        self.book.record(item, Action.CANCELLED, line)
         return True
 
     def handover(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
@@ -131,9 +127,15 @@ class _Changes(Listener):
     def _left_undone(self) -> Item | None:
         """The todo that its owner has just said is unfinished."""
         for old in self.book.answered_by(self.line, 3, timedelta(hours=2)):
-            if old.has(cues.UNFINISHED, cues.UNABLE, cues.REFUSING) and old.author != self.line.author:
+            if (
+                old.has(cues.UNFINISHED, cues.UNABLE, cues.REFUSING, cues.HANDING_OVER)
+                and old.author != self.line.author
+            ):
                 noted = [item for item in self.book.citing(old, Kind.TODO, Action.NOTED) if item.owner == old.author]
-                if (item := noted[0] if noted else self.book.own_named_in(old)) and item.status is Status.OPEN:
+                owned = self.book.owned(old.author, old.time)
+                only = owned if len(owned) == 1 and re.search("[谁人位].{0,3}[接顶替]", old.plain) else []
+                item = next(filter(None, (*noted, self.book.own_named_in(old), *only)), None)
+                if item and item.status is Status.OPEN:
                     return item
         return None
 
@@ -146,16 +148,13 @@ class _Changes(Listener):
             return self._shift(clause, near, sure=not pleading)
         if not (moved or unable or pleading):
             return self._restated(clause, near, span)
-        if clause.past:
+        if clause.past or (span.last_day and "才" in clause.plain):
             return False
         item = self._about(clause, near, focus=bool(moved or pleading)) or self._just_named() or self._due_then(span)
         if item is None or not (self._involved(item) or item.owner in self.line.named or item.owner is None):
             return False
-        if self.line.named - {
-            item.owner,
-            item.created.by,
-            self.line.author,
-        } and not clause.terms & self.book.parser.terms(item.text):
+        others = self.line.named - {item.owner, item.created.by, self.line.author}
+        if others and item.owner and not clause.terms & self.book.parser.terms(item.text):
             return False  # said to somebody else, about something else
         if item.steps[-1].action is Action.DUE_MOVED and self.line.seq in item.steps[-1].evidence:
             return False
@@ -207,6 +206,8 @@ class _Changes(Listener):
         ending = clause.verb in verbs.DELIVERING | verbs.GENERAL or clause.verb in item.text
         ending = ending or clause.is_deadline
         vague = span.last_day is not None or clause.shape.endswith("VK") or cues.FINISHED.search(clause.plain)
+        if any(other.past and cues.FINISHED.search(other.plain) for other in near):
+            return False  # a date in the result: 问到了，28号发版
         if vague or not ending or "g" in clause.shape or any(term[0] not in item.text for term in clause.things - own):
             return False
         if not moves(item, as_due(span)) or self.book.cites(item, line):
@@ -234,7 +235,7 @@ class _Changes(Listener):
         if self.book.citing(line, Kind.TODO) or line.idle:
             return
         for clause in line.clauses[:6]:
-            nudge = cues.NUDGING.search(clause.plain)
+            nudge = cues.NUDGING.search(clause.plain) or (clause.asks and "done" in clause.plain)
             if nudge or clause.under_way or cues.UNFINISHED.search(clause.plain) or cues.UNABLE.search(clause.plain):
                 for match in self._matches([clause])[:1]:
                     party = match.item.owner != line.author if nudge else match.item.owner == line.author
@@ -243,16 +244,31 @@ class _Changes(Listener):
                         return
 
 
+def _calling_off(clause: Clause, later: Sequence[Clause]) -> str:
+    """The words with which a clause calls work off, if it does."""
+    cue = cues.CALLING_OFF.search(clause.plain)
+    if not cue or clause.asks or re.search("[不没别]$", clause.plain[: cue.start()]):
+        return ""
+    if re.match("不[上开去]", cue.group()) and "VX" in clause.shape:
+        return ""  # 关不上了
+    if clause.prospective and cue.group() in ("取消", "暂停", "撤销", "作废") and re.search("[BPLS]", clause.shape):
+        return ""  # cancelling something is here the task
+    if "太" in clause.plain or any(re.search("就[行好]|即可", c.plain) and not c.deadline for c in later[:1]):
+        return ""  # it says how to do the task
+    return cue.group()
+
+
 def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     """Who is to take a task over."""
-    marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in clause.words)
+    words = [*(word for call in near[-1:] if call.shape == "N" for word in call.words), *clause.words]
+    marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in words)
     found = re.search(
-        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)",
+        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|^那.{2,8}给(N)(?=还是|$)",
         marked,
     )
     if not found:
         return None
-    people = [word for word in clause.words if word.tag in "NIY"]
+    people = [word for word in words if word.tag in "NIY"]
     heir = people[len(re.findall("[NIY]", marked[: found.start(found.lastindex or 0)]))]
     if heir.tag == "I":
         return line.author

@@ -81,7 +81,7 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     if clause.lead is None or clause.head is None:
         words = [word for i, word in enumerate(clause.words) if word.tag not in "NIYL" and not _is_padding(clause, i)]
         text = line.spell(stripped(words, keep_first="T")) if topic_of(clause) else thing
-    elif clause.entrusts:
+    elif clause.entrusts or clause.volunteers:
         text = "负责" + (line.spell(topic_of(clause)) or thing)
     elif (
         clause.words[clause.lead].plain in "让叫"
@@ -108,7 +108,9 @@ def with_matter(task: str, matter: str) -> str:
 
 def in_writing(verb: str) -> str:
     """A verb that has no object, as it can end a line."""
-    plainer = _PLAINER.get(verb) or (_PLAINER.get(verb[0]) if verb[1:] in ("好", "掉", "完") else None)
+    plainer = ("跟进" if _PLAINER.get(verb, verb) == "负责" else _PLAINER.get(verb)) or (
+        _PLAINER.get(verb[0]) if verb[1:] in ("好", "掉", "完") else None
+    )
     return plainer or (verb + "一下" if len(verb) == 1 else verb)
 
 
@@ -143,6 +145,8 @@ class _Predicate:
             return spoken + "了" * bool(re.search("B.+VEZ?$", self.clause.shape) and "把" in spoken)
         if fronted and not self.middle and fronted[-1].end == self.verb.start and _ends_in_noun(self.clause):
             return topic + spoken  # 样品送检 is a name for the work as it stands
+        if self.verb.plain in verbs.WHOLE and not size(self.tail) and not self.middle:
+            return topic + verb
         if _is_action(fronted):
             return topic if self.verb.plain in _EMPTY and not size(self.tail) else topic + spoken
         if tail == "xK":  # 买个新的
@@ -247,6 +251,8 @@ def _is_padding(clause: Clause, i: int) -> bool:
         return word.naming.at and not clause.is_object(i)
     if word.time:
         return word.time is clause.deadline or (i == len(clause.words) - 1 and not clause.describes(i, word.time))
+    if word.plain == "自己" and clause.shape[i + 1 : i + 2] == "K":
+        return False
     return word.tag in "PQSZDEJM" or (word.tag in "mC" and word.plain in _BRIEF)
 
 
