@@ -177,8 +177,11 @@ class Item:
 
     def dormant(self, now: datetime) -> bool:
         """Long idle: out of posts, prompts and reminders, still in lists and search."""
-        limit = self.due.limit if self.due else None
-        return (limit is None or now - limit > IDLE_PAST_DUE) and now - self.touched > IDLE_AFTER
+        due = self.due
+        if due and due.day and due.day >= now.date():  # the rules ask this of every open todo, for every message
+            return False
+        limit = due.limit if due else None
+        return now - self.touched > IDLE_AFTER and (limit is None or now - limit > IDLE_PAST_DUE)
 
 
 _STATUS_AFTER = {
