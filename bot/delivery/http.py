@@ -3,39 +3,41 @@
 import logging
 from typing import Any
 
-import httpx
+import httpx2
 
+from bot import pacing
 from bot.app import App
 from bot.delivery.senders import DeliveryError, UnansweredError
 
 TIMEOUT_SECONDS = 10
-NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
 # It logs each request's URL, and a webhook's URL is its credential.
-logging.getLogger("httpx").setLevel(logging.WARNING)
-logging.getLogger("httpcore").setLevel(logging.WARNING)
+logging.getLogger("httpx2").setLevel(logging.WARNING)
+logging.getLogger("httpcore2").setLevel(logging.WARNING)
 
 
-def client(app: App) -> httpx.Client:
+def client(app: App) -> httpx2.Client:
     return app.once(_client)
 
 
-def _client(_: App) -> httpx.Client:
-    return httpx.Client(timeout=TIMEOUT_SECONDS)
+def _client(_: App) -> httpx2.Client:
+    return httpx2.Client(timeout=TIMEOUT_SECONDS)
 
 
-def request(app: App, platform: str, method: str, url: str, **options: Any) -> httpx.Response:
+def request(app: App, platform: str, method: str, url: str, **options: Any) -> httpx2.Response:
     """The response, whatever its status. A network failure is a temporary DeliveryError that leaves out the URL."""
     try:
-        return client(app).request(method, url, **options)
-    except httpx.HTTPError as error:
+        with pacing.waiting():
+            return client(app).request(method, url, **options)
+    except httpx2.HTTPError as error:
         failure = DeliveryError if isinstance(error, NEVER_LEFT) else UnansweredError
         raise failure(f"Could not reach {platform} ({type(error).__name__})") from None
-    except httpx.InvalidURL:
+    except httpx2.InvalidURL:
         raise DeliveryError(f"The address of {platform} is not a valid URL", permanent=True) from None
 
 
-def json_body(platform: str, response: httpx.Response) -> dict[str, Any]:
+def json_body(platform: str, response: httpx2.Response) -> dict[str, Any]:
     """The JSON object that a platform answers with. Anything else came from a proxy or a wrong address."""
     try:
         body = response.json()

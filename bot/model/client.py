@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from bot import pacing
 from bot.model.failures import BY_FINISH_REASON, Failure, ModelError, classify
 from bot.model.settings import OPENAI_URL, ModelSettings, reply_share
 from bot.model.wire import Body, Choice, Usage
@@ -83,8 +84,10 @@ class ModelClient:
         seconds = self.settings.model_timeout if timeout is None else timeout
         # asyncio.run would wait past the deadline for a stuck name lookup.
         loop = asyncio.new_event_loop()
+        call = self._call(name, messages, self._optional(system, schema), seconds)
         try:
-            completion = loop.run_until_complete(self._call(name, messages, self._optional(system, schema), seconds))
+            with pacing.waiting():
+                completion = loop.run_until_complete(call)
         finally:
             loop.run_until_complete(loop.shutdown_asyncgens())
             loop.close()
@@ -163,15 +166,18 @@ class ModelClient:
             await asyncio.sleep(wait)
 
     async def _attempt(self, api: "AsyncOpenAI", model: str, messages: list[Any], fields: Fields) -> Body | _Refusal:
+        import httpx2
         import openai
 
+        # We read the response ourselves, and `api.chat` would load megabytes of types for it.
+        body = {"model": model, "messages": messages} | fields
         try:
-            raw = await api.chat.completions.with_raw_response.create(model=model, messages=messages, extra_body=fields)
+            response = await api.post("/chat/completions", body=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             return _read(error.response)
         except openai.APIConnectionError as error:
             return _Refusal(Failure.UNAVAILABLE, f"{api.base_url.host}: {error.__cause__ or error!r}")
-        return _read(raw.http_response)
+        return _read(response)
 
     def _error(self, refusal: _Refusal) -> ModelError:
         if refusal.status == 401:

@@ -4,8 +4,6 @@ import gc
 from datetime import date
 from importlib import import_module
 
-from openai import AsyncOpenAI
-
 from bot.model import client
 from bot.service.features import features
 from rules.script import plain
@@ -16,8 +14,8 @@ for name in (
     "anyio._backends._asyncio",
     "bot.cli",
     "bot.service.server",
-    "httpcore",
     "httpcore2",
+    "openai",
     "tests.faults.servers",
     "uvicorn.protocols.http.auto",
 ):
@@ -25,6 +23,5 @@ for name in (
 features()
 plain("简")
 client._ssl_context()
-AsyncOpenAI(api_key="unused", base_url="http://127.0.0.1").chat.completions.with_raw_response  # noqa: B018
 is_workday(date.today())
 gc.freeze()

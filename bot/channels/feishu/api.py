@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
-import httpx
+import httpx2
 from pydantic import BaseModel, ValidationError
 
 from bot import health
@@ -78,7 +78,7 @@ class Api:
         return token.tenant_access_token, token.expire
 
     @contextmanager
-    def _call(self, method: str, path: str, *, is_file: bool = False, **options: Any) -> Iterator[httpx.Response]:
+    def _call(self, method: str, path: str, *, is_file: bool = False, **options: Any) -> Iterator[httpx2.Response]:
         """An accepted call's response. A token that Feishu has dropped is replaced once."""
         try:
             for last_try in (False, True):
@@ -100,16 +100,16 @@ class Api:
         health.note(self._app, HEALTH)
 
     @contextmanager
-    def _exchange(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+    def _exchange(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
         """Unlike `http.request`, this streams, and tells a request that never left from one that got no answer."""
         url = f"{self._settings.feishu_base_url.rstrip('/').removesuffix('/open-apis')}/{path}"
         try:
             with http.client(self._app).stream(method, url, **options) as response:
                 yield response
-        except (*http.NEVER_LEFT, httpx.InvalidURL) as error:
+        except (*http.NEVER_LEFT, httpx2.InvalidURL) as error:
             advice = "Check the network and GUANJIA_FEISHU_BASE_URL"
             raise DeliveryError(f"Could not reach Feishu ({type(error).__name__}). {advice}") from None
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise UnansweredError(f"Feishu did not answer ({type(error).__name__})") from None
 
 
@@ -117,7 +117,7 @@ def api(app: App) -> Api:
     return app.once(Api)
 
 
-def refusal_in(response: httpx.Response) -> FeishuError | None:
+def refusal_in(response: httpx2.Response) -> FeishuError | None:
     """The verdict is the body's code, whether the status is 200, 400 or 429."""
     response.read()
     code = http.json_body("Feishu", response).get("code")
@@ -127,7 +127,7 @@ def refusal_in(response: httpx.Response) -> FeishuError | None:
     return FeishuError(code, int(reset) if reset.isdecimal() else None) if code else None
 
 
-def _read(shape: type[T], response: httpx.Response) -> T:
+def _read(shape: type[T], response: httpx2.Response) -> T:
     if refusal := refusal_in(response):
         raise refusal
     body = response.json()

@@ -5,7 +5,7 @@ from email.message import Message
 from typing import Any
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 
 from bot.app import App
 from bot.channels.text import storable
@@ -46,7 +46,7 @@ def _fetch(app: App, url: str, most: int) -> tuple[str, bytes]:
                 data += piece
                 if len(data) > most:
                     break
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         raise DeliveryError(f"Could not fetch the file from WeCom ({type(error).__name__})") from None
     return _name(response.headers.get("content-disposition", "")), bytes(data)
 

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 
-import httpx
+import httpx2
 
 from bot.app import App
 from bot.channels.wecom.settings import settings
@@ -35,12 +35,12 @@ def may_reply(app: App, address: str) -> bool:
     return local or may_fetch(app, address)
 
 
-def _parsed(address: str) -> httpx.URL | None:
+def _parsed(address: str) -> httpx2.URL | None:
     """By the client's own parser, so that the host judged is the host called."""
     try:
-        url = httpx.URL(address)
+        url = httpx2.URL(address)
         return url if url.scheme in ("http", "https") and url.host else None
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         return None
 
 
