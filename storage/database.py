@@ -20,6 +20,13 @@ T = TypeVar("T")
 IN_MEMORY = "sqlite://"
 LOCK_WAIT_SECONDS = 10
 _SQLITE_LOCKED, _POSTGRES_LOCKED = "database is locked", "55P03"
+_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "cache_size = -512",  # in kB. Each connection has its own, and empties it whenever another has written
+)
 _AFTER_COMMIT = "after_commit"
 _ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # they are chat text, and errors are logged
@@ -153,15 +160,17 @@ def _postgres_engine(url: URL) -> Engine:
 def _sqlite_engine(url: URL) -> Engine:
     # With no isolation level the driver starts no transaction of its own, so we can say which kind we need.
     arguments = {"check_same_thread": False, "isolation_level": None, "timeout": LOCK_WAIT_SECONDS}
+    # Each connection keeps the statements that it has run, and one that inserts many rows takes megabytes.
+    options = {"connect_args": arguments | {"cached_statements": 64}, "insertmanyvalues_page_size": 20}
     if url.database in (None, "", ":memory:"):
-        engine = create_engine(url, poolclass=StaticPool, connect_args=arguments, **_ENGINE_OPTIONS)
+        engine = create_engine(url, poolclass=StaticPool, **options, **_ENGINE_OPTIONS)
     else:
         _create_privately(Path(str(url.database)))
-        engine = create_engine(url, pool_size=8, max_overflow=-1, connect_args=arguments, **_ENGINE_OPTIONS)
+        engine = create_engine(url, pool_size=8, max_overflow=-1, **options, **_ENGINE_OPTIONS)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -1,40 +1,59 @@
 """Groups, and their ids at each source."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Executable, Text, bindparam, cast, select, update
 from sqlmodel import col
 
 from storage.database import Session, upsert
 from storage.tables.groups import GroupLinkRow, GroupRow
 
-_ONE = select(GroupRow).where(col(GroupRow.id) == bindparam("id")).execution_options(populate_existing=True)
+
+class Record(NamedTuple):
+    """A group's row. Every message and every tick reads these, so they are plain, and `config` is still JSON."""
+
+    id: str
+    config: str
+    title: str | None
+    home: dict[str, Any] | None
+    paused: bool
+    scheduled_since: datetime
+    posted_day: date | None
+    posted_until: datetime | None
+
+
+_ALL = select(
+    *(cast(GroupRow.config, Text) if name == "config" else getattr(GroupRow, name) for name in Record._fields)
+)
+_ONE = _ALL.where(col(GroupRow.id) == bindparam("id"))
 _LOCKED = _ONE.with_for_update(key_share=True)
-_FREE = (
-    select(GroupRow)
-    .where(col(GroupRow.id).in_(bindparam("ids", expanding=True)))
-    .with_for_update(key_share=True, skip_locked=True)
-    .execution_options(populate_existing=True)
+_FREE = _ALL.where(col(GroupRow.id).in_(bindparam("ids", expanding=True))).with_for_update(
+    key_share=True, skip_locked=True
 )
 
 
-def get(session: Session, group_id: str, *, lock: bool = False) -> GroupRow | None:
+def get(session: Session, group_id: str, *, lock: bool = False) -> Record | None:
     """With `lock`, other writers of the group wait until this transaction ends."""
-    return session.scalar(_LOCKED if lock else _ONE, {"id": group_id})
+    return next(iter(_records(session, _LOCKED if lock else _ONE, id=group_id)), None)
 
 
-def lock_free(session: Session, ids: Sequence[str]) -> Sequence[GroupRow]:
+def lock_free(session: Session, ids: Sequence[str]) -> list[Record]:
     """Lock those of the groups that exist and that nobody else has locked."""
-    return session.scalars(_FREE, {"ids": ids}).all()
+    return _records(session, _FREE, ids=ids)
 
 
-def every(session: Session) -> Sequence[GroupRow]:
-    return session.scalars(select(GroupRow).order_by(col(GroupRow.id))).all()
+def every(session: Session) -> list[Record]:
+    return _records(session, _ALL.order_by(col(GroupRow.id)))
 
 
-def ensure(session: Session, group_id: str, now: datetime) -> GroupRow:
+def _records(session: Session, query: Executable, **values: Any) -> list[Record]:
+    session.flush()
+    return [Record(*row) for row in session.connection().execute(query, values).all()]
+
+
+def ensure(session: Session, group_id: str, now: datetime) -> Record:
     """The group, locked, and created if it is new."""
     while (row := get(session, group_id, lock=True)) is None:
         values = {"id": group_id, "config": {}, "scheduled_since": now}

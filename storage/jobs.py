@@ -8,10 +8,11 @@ from typing import Any
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, select, update
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import aliased
 from sqlmodel import col
 
-from storage.database import Session, chunks, is_postgres, upsert
+from storage.database import Session, chunks, is_postgres
 from storage.tables.columns import Instant
 from storage.tables.work import JobRow, State
 
@@ -20,6 +21,13 @@ FURTHEST_OFF = timedelta(minutes=15)
 """Longer than any lease, or any wait between two attempts."""
 _LIVE = (State.WAITING, State.RUNNING)
 _QUEUE_LOCKS = 0x6A6F6273  # any number, as long as every process uses the same
+_ADD = {
+    dialect is postgresql: dialect.insert(JobRow).on_conflict_do_nothing().returning(col(JobRow.id))
+    for dialect in (postgresql, sqlite)
+}
+_HELD = update(JobRow).where(
+    col(JobRow.id) == bindparam("job"), col(JobRow.holder) == bindparam("by"), col(JobRow.state) == State.RUNNING
+)
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,14 @@ class NewJob:
 
 def add(session: Session, job: NewJob, now: datetime) -> bool:
     """Whether the job was new."""
-    values = vars(job) | {"created": now, "run_at": job.run_at or now}
-    statement = upsert(session, JobRow).values(values).on_conflict_do_nothing().returning(col(JobRow.id))
-    return session.scalar(statement) is not None
+    return add_all(session, [job], now) == 1
+
+
+def add_all(session: Session, wanted: Sequence[NewJob], now: datetime) -> int:
+    """How many of the jobs were new. There must be at least one."""
+    rows = [vars(job) | {"created": now, "run_at": job.run_at or now} for job in wanted]
+    session.flush()
+    return len(session.connection().execute(_ADD[is_postgres(session)], rows).all())
 
 
 def existing(session: Session, keys: Sequence[str]) -> set[str]:
@@ -130,8 +143,7 @@ def set_aside(session: Session, job: JobRow, now: datetime, error: str) -> bool:
 
 
 def _change(session: Session, job: JobRow, **columns: Any) -> bool:
-    held = (col(JobRow.id) == job.id) & (col(JobRow.holder) == job.holder) & (col(JobRow.state) == State.RUNNING)
-    return _update(session, held, **columns) == 1
+    return session.connection().execute(_HELD, {"job": job.id, "by": job.holder} | columns).rowcount == 1
 
 
 def _update(session: Session, condition: ColumnElement[bool], **columns: Any) -> int:

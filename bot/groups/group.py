@@ -16,7 +16,6 @@ from rules.masking import mask
 from storage import groups, members
 from storage.database import Session
 from storage.scope import Scope
-from storage.tables.groups import GroupRow
 
 GROUP_ID = r"^[^\x00-\x1f\x7f/]{1,128}$"
 
@@ -151,8 +150,8 @@ def _parsed(stored: str) -> GroupConfig:
     return GroupConfig.model_validate(json.loads(stored))
 
 
-def _group(app: App, row: GroupRow) -> Group:
-    config = _parsed(json.dumps(row.config))
+def _group(app: App, row: groups.Record) -> Group:
+    config = _parsed(row.config)
     scope = Scope(row.id, ZoneInfo(config.timezone or app.settings.timezone))
     return Group(
         id=scope.id,

@@ -12,6 +12,7 @@ from apscheduler.triggers.base import BaseTrigger
 from pydantic import Field
 
 from bot.app import App, system_clock
+from bot.pacing import Processor, Turn
 from bot.service.features import features
 from bot.service.jobs import ANSWERS, DIGESTS, SENDS, Job
 from bot.service.worker import Worker
@@ -21,6 +22,8 @@ from storage.database import UnavailableError
 
 POLL_SECONDS = 1.0
 RESTART_SECONDS = 5.0
+ANSWERS_COMPUTING = 3
+"""More than one, so that a quick answer can pass a slow one."""
 log = logging.getLogger(__name__)
 
 
@@ -66,6 +69,7 @@ class Background:
         self._app = app
         self._settings = ServiceSettings.load()
         self._worker = Worker(app)
+        self._processor = Processor()
         self._stopping = threading.Event()
         self._scheduler = BackgroundScheduler(timezone="UTC", job_defaults={"misfire_grace_time": None})
         self._ticking = self._scheduler.add_job(tick, _Every(self._settings.tick_seconds), args=[app])
@@ -112,22 +116,31 @@ class Background:
     def _dispatch(self, lane: str, size: int) -> None:
         bell, seats = self._app.bells[lane], threading.Semaphore(size)
 
-        def run(job: Job) -> None:
-            _guarded(partial(self._worker.run, job))
+        def run(job: Job, turn: Turn) -> None:
+            with turn:
+                _guarded(partial(self._worker.run, job))
             seats.release()
             bell.set()  # the next of its queue may be ready
             self._app.bells[SENDS].set()
 
         def start_next() -> bool:
             job = self._worker.claim(lane)
-            return bool(job and self._spawn(partial(run, job)))
+            return bool(job and self._spawn(partial(run, job, Turn(self._processor, lane))))
 
         while not self._stopping.is_set():
             if seats.acquire(timeout=POLL_SECONDS):
+                self._give_way(lane)
                 bell.clear()
                 if self._stopping.is_set() or not _guarded(start_next):
                     seats.release()
                     bell.wait(POLL_SECONDS)
+
+    def _give_way(self, lane: str) -> None:
+        """A digest lets everything go first, and an answer only other answers."""
+        if lane == DIGESTS:
+            self._processor.give_way()
+        elif lane == ANSWERS:
+            self._processor.give_way(ANSWERS_COMPUTING, lane)
 
     def _keep_time(self) -> None:
         while self._threads:

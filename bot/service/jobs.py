@@ -48,5 +48,4 @@ def add_missing(app: App, wanted: Sequence[jobs.NewJob]) -> None:
         known = jobs.existing(session, [job.key for job in wanted])
     if missing := [job for job in wanted if job.key not in known]:
         with app.db.write() as session:
-            for job in missing:
-                jobs.add(session, job, app.clock())
+            jobs.add_all(session, missing, app.clock())

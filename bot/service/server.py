@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 from bot.app import App
 from bot.errors import UserError
 from bot.groups import UnknownGroupError
+from bot.service import process
 from bot.service.background import Background
 from bot.service.features import features
 from storage import shared
@@ -77,7 +78,7 @@ def serve(app: App, host: str, port: int) -> None:
     for feature in features():
         for startup in feature.startups:
             startup(app)
+    api = create(app, background)
+    process.tune()
     # The access log is off because callbacks and shared links carry their signatures in the address.
-    uvicorn.run(
-        create(app, background), host=host, port=port, access_log=False, log_config=None, timeout_graceful_shutdown=5
-    )
+    uvicorn.run(api, host=host, port=port, ws="none", access_log=False, log_config=None, timeout_graceful_shutdown=5)
