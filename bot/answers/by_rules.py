@@ -10,10 +10,10 @@ from bot.answers.wording import Writer
 from bot.delivery.post import Line, Post, Section
 from rules.extract.wording import shorten
 from rules.ledger import Item, Kind, Status
-from rules.messages import Message
+from rules.messages import Message, in_order
 from rules.query import choice
-from rules.query.choice import Choice
-from rules.query.ranking import Hit, Ranking
+from rules.query.choice import Aim, Choice
+from rules.query.ranking import Hit
 from rules.routing import Route, wants_writing
 
 MAX_STORY_ITEMS = 5
@@ -64,16 +64,13 @@ def _is_writing(evidence: Evidence, route: Route) -> bool:
 
 
 def _choose(evidence: Evidence, route: Route) -> Choice:
-    def chosen_from(ranking: Ranking) -> Choice:
-        if _is_writing(evidence, route):
-            return choice.choose_material(ranking, evidence.pool)
-        if route is Route.PROGRESS or evidence.question.number is not None:
-            return choice.choose_state(ranking, evidence.pool)
-        return choice.choose_fact(ranking, evidence.pool)
-
-    if evidence.following and ((chosen := chosen_from(evidence.following)).found or evidence.question.subjectless):
-        return chosen
-    return Choice() if evidence.question.is_bare else chosen_from(evidence.alone)
+    stands = route is Route.PROGRESS or evidence.question.number is not None
+    aim = Aim.DRAFT if _is_writing(evidence, route) else Aim.STATE if stands else Aim.FACT
+    following = choice.choose(evidence.following, evidence.pool, aim) if evidence.following else Choice()
+    if evidence.question.is_bare or (following.found and evidence.question.subjectless):
+        return following
+    alone = choice.choose(evidence.alone, evidence.pool, aim)
+    return following if following.found and following.certainty >= alone.certainty - 0.15 else alone
 
 
 def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: bool) -> list[Line]:
@@ -86,22 +83,23 @@ def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: 
         return [*dispute, *states, *(_quote(writer, hit, chosen) for hit in others[:2])]
     if not quotes:
         return states
-    first, rest = quotes[0], [_quote(writer, hit, chosen) for hit in quotes[1:]]
+    first = quotes[0]
+    later = [hit for hit in quotes if latest_first and in_order(hit.message) > in_order(first.message)]
+    since = [_quote(writer, hit, chosen, "随后：") for hit in later]
+    rest = [_quote(writer, hit, chosen) for hit in quotes[1:] if hit not in later]
     current = latest_first and states and not chosen.decided and chosen.todos[0].touched >= first.message.time
     if current or (states and evidence.question.subjectless and evidence.question.want in ("person", "time")):
-        return [*states, _quote(writer, first, chosen), *rest]
+        return [*states, _quote(writer, first, chosen), *since, *rest]
     if chosen.revised:
-        rest = [_quote(writer, chosen.revised, chosen, "此前的说法：")]
-    return [
-        _quote(writer, first, chosen, "结论：" if chosen.decided else "最新：" if latest_first else ""),
-        *states,
-        *rest,
-    ]
+        since = [_quote(writer, chosen.revised, chosen, "此前的说法："), *since]
+    lead = "结论：" if chosen.decided else "最新：" if latest_first else ""
+    return [_quote(writer, first, chosen, lead), *since, *states, *rest]
 
 
 def _quote(writer: Writer, hit: Hit, chosen: Choice, lead: str = "· ") -> Line:
-    shown = hit.basis and any(other and other.seq == hit.basis.seq for other in (*chosen.quotes, chosen.revised))
-    return writer.quote(hit.message, lead, None if shown else hit.basis)
+    basis = chosen.bases.get(hit.seq)
+    shown = basis and any(other and other.seq == basis.seq for other in (*chosen.quotes, chosen.revised))
+    return writer.quote(hit.message, lead, None if shown else basis)
 
 
 def _sides(evidence: Evidence, conflict: Item) -> list[Message]:

@@ -24,6 +24,7 @@ SHORT_REPLY = 400
 QUOTE_CHARS = 80
 
 _RELATIVE_DAY = re.compile("[明后昨前][天早晚日]|周|星期|礼拜|月底")
+_RECURRING = re.compile(r"(?:每|固定)[^\s，。；,;]{0,6}$")
 _AT = re.compile(r"(?<![A-Za-z0-9._])[@＠](?=\w)")
 _HAS_DATE = re.compile(r"\d[月号日/]")
 
@@ -106,9 +107,11 @@ class Writer:
     def _words(self, message: Message, length: int, *, dated: bool = True) -> str:
         # Without its sign, a quoted mention does not look as if it called anybody.
         text = excerpt(_AT.sub("", self.group.mask(message.text)), self.question, length)
-        for span in reversed(find_times(text, message.time) if dated else []):
+        spans = {span.text: span for span in reversed(find_times(text, message.time) if dated else [])}
+        for span in sorted(spans.values(), key=lambda span: -span.start):
             day = span.last_day or span.day
             vague = (span.last_day is not None or "月底" in span.text) and not span.deadline
+            vague = vague or _RECURRING.search(text, 0, span.start) is not None
             if _RELATIVE_DAY.search(span.text) and not vague and not _HAS_DATE.search(text[span.start : span.end + 4]):
                 text = f"{text[: span.end]}（{wording.day(day, self.now.date())}）{text[span.end :].lstrip()}"
         return text

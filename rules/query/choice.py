@@ -1,24 +1,40 @@
 """Answering without a model: choosing the item and the few messages that say it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 from rules.duplicates import same
 from rules.ledger import Item, Kind, Status
-from rules.messages import in_order
+from rules.messages import Message, in_order
 from rules.query import words
+from rules.query.pool import Pool
 from rules.query.question import Question
-from rules.query.ranking import GOING_ON, Hit, ItemHit, Pool, Ranking, describe
-from rules.script import plain
+from rules.query.ranking import Hit, ItemHit, Ranking, describe
+from rules.query.signs import Candidates, is_near, revises
+from rules.query.weights import chance
 
+CERTAIN = 0.65
+"""The least chance that the chat holds an answer with which one is given."""
 ENOUGH = 0.55
-"""The share of the subject that a message must have, in context, to be taken for an answer."""
-ENOUGH_TO_DRAFT = 0.4
-NEAR = 0.4
-MAX_QUOTES = 3
+"""The share of the subject that an item, or the best message of a story, must have."""
+NEAR = 0.35
+RIVAL = 0.25
+"""A further message is quoted if its chance is this share of the best one's."""
+LEADING = 0.6
+"""With this share of the best one's chance, it can open the answer."""
+LINKED = 0.3
 MAX_STORY = 10
-_MUST_GIVE = frozenset({"phone", "link", "time", "code", "money", "amount", "name"})
+
+
+class Aim(StrEnum):
+    FACT = "fact"
+    STATE = "state"
+    DRAFT = "draft"
+
+
+MAX_QUOTES = {Aim.FACT: 3, Aim.STATE: 4, Aim.DRAFT: 4}
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,9 @@ class Choice:
     """What the first quotation corrected."""
     decided: bool = False
     """The first quotation is the decision that was asked about."""
+    bases: Mapping[int, Message] = field(default_factory=dict)
+    """By the seq of a quotation, the message without which it would not be understood."""
+    certainty: float = 0.0
     unanswered: Hit | None = None
     """With no answer: somebody who asked the same."""
     nearest: Hit | None = None
@@ -42,86 +61,63 @@ class Choice:
         return bool(self.quotes or self.todos)
 
 
-def choose_fact(ranking: Ranking, pool: Pool) -> Choice:
-    """The message that states a fact. A correction outranks what it corrected."""
-    question = ranking.question
-    fitting = [hit for hit in ranking.hits if hit.share >= ENOUGH and _informs(hit, question)]
-    fitting.sort(key=lambda hit: _worth(hit, pool), reverse=True)
-    todos = [item for item in _todos([hit for hit in ranking.items if hit.own >= ENOUGH]) if _tells(item, question)]
-    if not fitting:
-        return Choice(todos=todos) if todos else nothing(ranking)
-    best = fitting[0]
-    close = _distinct(hit for hit in fitting if _worth(hit, pool) >= 0.82 * _worth(best, pool))[:MAX_QUOTES]
-    revisions = [hit for hit in fitting if _revises(hit, pool) and hit.share >= 0.7 * best.share]
-    revision = max(revisions, key=_when, default=None)
-    if revision and _when(revision) > _when(best):
-        return Choice([revision], todos, _conflict([revision], pool), revised=best)
-    if revision is best:
-        close = [hit for hit in close if _when(hit) >= _when(best)]
-    return Choice(close, todos, _conflict([best], pool))
-
-
-def choose_state(ranking: Ranking, pool: Pool) -> Choice:
-    """How a matter stands: its todo, and the latest word on it."""
-    top = max([0, *(hit.share for hit in ranking.hits), *(found.share for found in ranking.items)])
-    least = max(ENOUGH, 0.72 * top)
-    matching = [found for found in ranking.items if found.share >= least]
-    todos = _todos(matching)
-    cited = {seq for item in todos for seq in item.evidence}
-    telling = [hit for hit in ranking.hits if not hit.idle and (hit.share >= least or hit.seq in cited)]
-    telling = [hit for hit in telling if not hit.asks or hit.seq in cited or _states_too(hit)]
-    if not telling and not todos:
-        return nothing(ranking)
-    telling.sort(key=_when, reverse=True)
-    age = {hit.seq: place for place, hit in enumerate(telling)}
-    telling.sort(key=lambda hit: _worth(hit, pool) + 0.45 * 0.65 ** age[hit.seq], reverse=True)
-    decided = _decision(ranking.question, matching, telling)
-    quotes = sorted(_distinct([*filter(None, [decided]), *telling])[:MAX_QUOTES], key=_when, reverse=True)
-    if decided:
-        quotes = [decided, *(hit for hit in quotes if _when(hit) > _when(decided))]
-    # A todo that closed long before the latest word was only an earlier stage.
-    todos = [item for item in todos if item.status is Status.OPEN or not _overtaken(item, quotes)]
-    disputed = next((hit.item for hit in matching if _is_dispute(hit.item) and hit.share >= 0.88 * top), None)
-    disputed = disputed or _conflict([hit for hit in quotes if hit.share >= 0.88 * top], pool)
-    return Choice(quotes, todos, disputed, decided=decided is not None)
-
-
-def choose_material(ranking: Ranking, pool: Pool) -> Choice:
-    """What the group said that a draft or an opinion would rest on."""
-    useful = [hit for hit in ranking.hits if not hit.idle and not hit.asks and hit.share >= ENOUGH_TO_DRAFT]
-    useful.sort(key=lambda hit: _worth(hit, pool), reverse=True)
-    return Choice(_distinct(useful)[:MAX_QUOTES]) if useful else nothing(ranking)
+def choose(ranking: Ranking, pool: Pool, aim: Aim) -> Choice:
+    """The messages that state a fact, tell how a matter stands, or that a draft would rest on."""
+    candidates = Candidates(ranking, for_fact=aim is Aim.FACT)
+    chances = {hit.seq: chance(aim, candidates.signs(place)) for place, hit in enumerate(candidates.hits)}
+    hits = sorted(candidates.hits, key=lambda hit: chances[hit.seq], reverse=True)
+    signs = {**candidates.certainty(hits[0], list(chances.values())), aim: 1.0} if hits else None
+    certainty = chance("answerable", signs) if signs else 0.0
+    if certainty < CERTAIN:
+        todos = _todos(ranking, [], aim)
+        return Choice(todos=todos, certainty=CERTAIN) if todos else nothing(ranking, hits)
+    standing = {hit.seq: chances[hit.seq] / chances[hits[0].seq] for hit in hits}
+    leading = [hit for hit in hits if standing[hit.seq] >= LEADING]
+    rivals = [hit for hit in hits if RIVAL <= standing[hit.seq] < LEADING and not _only_asks(hit)]
+    quotes = _distinct([*leading, *rivals])[: MAX_QUOTES[aim]]
+    leading = [hit for hit in leading if hit in quotes]
+    chosen = _arranged(ranking, _completed(ranking, quotes, leading, hits, aim), leading, aim)
+    disputed = (item for hit in leading if not _owns_up(hit) for item in pool.citing.get(hit.seq, ()))
+    return replace(
+        chosen,
+        todos=_todos(ranking, chosen.quotes, aim),
+        conflict=next(filter(_is_dispute, disputed), None),
+        bases={hit.seq: basis.message for hit in chosen.quotes if (basis := _basis(hit, ranking))},
+        certainty=certainty,
+    )
 
 
 def choose_story(ranking: Ranking, pool: Pool) -> list[Hit]:
     """The main messages on a subject, in time order."""
-    if not ranking.hits or ranking.hits[0].share < ENOUGH:
+    top = max((hit.share for hit in ranking.hits), default=0)
+    if top < ENOUGH:
         return []
-    told = [hit for hit in ranking.hits if not hit.idle and hit.share >= 0.35 * ranking.hits[0].share]
-    told.sort(key=lambda hit: _worth(hit, pool) + 0.2 * (hit.seq in pool.citing), reverse=True)
+    told = [hit for hit in ranking.hits if not hit.idle and hit.share >= 0.35 * top]
+    told.sort(key=lambda hit: hit.share + hit.tie + 0.3 * (hit.seq in pool.citing) - 0.3 * hit.asks, reverse=True)
     return sorted(_distinct(told)[:MAX_STORY], key=_when)
 
 
 def narrowed(own: Ranking, subject: Ranking, pool: Pool, anchors: Iterable[int], items: Sequence[Item]) -> Ranking:
     """A follow-up's ranking, kept to the subject before it and to the messages and items of that answer."""
-    about = {hit.seq: hit.share for hit in subject.hits}
-    for seq in {*anchors, *(seq for item in items for seq in item.evidence)} & pool.messages.keys():
-        about[seq] = 1.0
-        for other in [*(message.seq for message in pool.after(seq, 2)), *pool.replies.get(seq, ())]:
-            about[other] = max(about.get(other, 0), GOING_ON - 0.2)
     question = own.question
-    if not question.subjectless:
-        hits = [replace(hit, share=hit.share * (0.7 + 0.3 * about.get(hit.seq, 0))) for hit in own.hits]
-        return Ranking(question, sorted(hits, key=lambda hit: hit.share, reverse=True), own.items)
-    # An attribute is often not named by the message that gives it, so its words only break ties.
-    named = {hit.seq: hit.own for hit in own.hits}
-    needed = 0.5 if question.want in (None, "code") and question.terms else 0.2
-    hits = [
-        describe(question, pool, seq, share ** (1 - named.get(seq, 0) / 2) * (1 - needed + needed * named.get(seq, 0)))
-        for seq, share in about.items()
-    ]
-    known = [ItemHit(item, 1.0, 1.0) for item in items] or subject.items
-    return Ranking(question, sorted(hits, key=lambda hit: hit.share, reverse=True), known)
+    top = max([0.01, *(hit.share for hit in subject.hits)])
+    about = {hit.seq: (hit.tie * hit.share / top) ** 0.5 for hit in subject.hits}
+    known = {*anchors, *(seq for item in items for seq in item.evidence)} & pool.messages.keys()
+    about |= {seq: max(0.65 if subject.hits else 1, about.get(seq, 0)) for seq in known}
+    if not subject.hits:  # a list, or a quoted message with no words to go by
+        about = {other.seq: 0.6 for seq in known for other in pool.after(seq, 2)} | about
+    worded = {hit.seq: hit for hit in own.hits}
+    # An attribute is often not named by the message that gives it.
+    needed = 0 if question.is_bare else 0.3 if question.subjectless else 0.5
+    hits = []
+    for seq in {*about, *worded}:
+        hit = worded.get(seq) or describe(question, pool, seq, 0.0)
+        share = (0.2 + 0.8 * about.get(seq, 0)) * (1 - needed + needed * hit.share)
+        hits.append(replace(hit, own=0 if question.is_bare else hit.own, share=share, tie=share))
+    hits.sort(key=lambda hit: (hit.share, hit.seq), reverse=True)
+    links = {seq: {**subject.links.get(seq, {}), **own.links.get(seq, {})} for seq in {*subject.links, *own.links}}
+    todos = ([ItemHit(item, 1.0, 1.0) for item in items] or subject.items) if question.subjectless else own.items
+    return Ranking(question, hits, todos, links, subject.coverage if question.subjectless else own.coverage, True)
 
 
 def of_item(question: Question, pool: Pool, item: Item) -> Ranking:
@@ -130,17 +126,104 @@ def of_item(question: Question, pool: Pool, item: Item) -> Ranking:
     return Ranking(question, hits, [ItemHit(item, 1.0, 1.0)])
 
 
-def _worth(hit: Hit, pool: Pool) -> float:
-    text = pool.texts[hit.seq]
-    settles = words.SETTLING.search(text) or words.REVISING.search(text)
-    worth = hit.share + 0.15 * hit.own + 0.08 * bool(settles)
-    return worth * (1 if hit.gives else 0.75) * (0.75 if hit.asks else 1) * (1 if 6 <= len(text) <= 120 else 0.85)
+def nothing(ranking: Ranking, closest: Sequence[Hit] = ()) -> Choice:
+    want = words.WANTS.get(ranking.question.want or "")
+    alike = (hit for hit in ranking.hits if hit.asks and hit.own >= 0.7)
+    asked = next((hit for hit in alike if want is None or want.search(hit.text)), None)
+    near = next((hit for hit in closest if not hit.idle and not hit.asks and hit.share >= NEAR), None)
+    return Choice(unanswered=asked, nearest=None if asked else near)
 
 
-def _informs(hit: Hit, question: Question) -> bool:
-    if question.want in _MUST_GIVE and not hit.gives:
-        return False
-    return question.want in ("phone", "link") or (not hit.idle and (not hit.asks or _states_too(hit)))
+def _completed(
+    ranking: Ranking, quotes: Sequence[Hit], leading: Sequence[Hit], others: Sequence[Hit], aim: Aim
+) -> list[Hit]:
+    """With what the main quotation would mislead without: the word that changed it, or the side that it disputes."""
+    main = _main(leading, aim)
+    changing = {"corrects", "objects", *(("moved", "dated", "dropped", "pending") if aim is Aim.STATE else ())}
+    links = ranking.links.get(main.seq, {})
+    linked = [hit for hit in others if links.get(hit.seq, 0) >= LINKED]
+    later = [
+        hit for hit in linked if _when(hit) > _when(main) and is_near(main, hit) and not hit.marks.isdisjoint(changing)
+    ]
+    opposed = [
+        hit
+        for hit in linked
+        if "objects" in main.marks and hit.message.author != main.message.author and not _only_asks(hit)
+        if hit.marks & main.marks & {"figure", "dated"}
+    ]
+    needed = [*later[:1], *opposed[:1]]
+    kept = [main, *needed, *quotes]
+    return [hit for hit in others if hit in _distinct(kept)[: MAX_QUOTES[aim]]]
+
+
+def _main(leading: Sequence[Hit], aim: Aim) -> Hit:
+    """Of a matter's state, it is the latest word that is surely on it."""
+    if aim is Aim.STATE:
+        return max([hit for hit in leading if not _only_asks(hit)] or leading, key=_when)
+    return leading[0]
+
+
+def _arranged(ranking: Ranking, quotes: Sequence[Hit], leading: Sequence[Hit], aim: Aim) -> Choice:
+    first = _main(leading, aim)
+    if revision := _revision(ranking, quotes, first, aim):
+        new, old = revision
+        return Choice([new, *(hit for hit in quotes if hit not in revision)], revised=old)
+    if aim is not Aim.STATE:
+        return Choice(quotes)
+    standing = [hit.item for hit in ranking.items if hit.item.kind is Kind.DECISION and hit.share >= ENOUGH]
+    deciding = {seq for item in standing if item.status is Status.OPEN for seq in item.created.evidence[:1]}
+    decisions = [hit for hit in quotes if hit.seq in deciding and ranking.question.decided]
+    if decisions:
+        first = max(decisions, key=_when)
+    elif (basis := _basis(first, ranking)) and basis in quotes and not _only_asks(basis):
+        first = basis  # an exchange reads best from its start
+    later = sorted((hit for hit in quotes if _when(hit) > _when(first)), key=_when)
+    earlier = sorted((hit for hit in quotes if _when(hit) < _when(first)), key=_when, reverse=True)
+    return Choice([first, *later, *earlier], decided=bool(decisions))
+
+
+def _revision(ranking: Ranking, quotes: Sequence[Hit], main: Hit, aim: Aim) -> tuple[Hit, Hit] | None:
+    """A correction and what it corrected, if the main quotation is one of the two."""
+    for new in sorted(filter(_owns_up if aim is Aim.STATE else revises, quotes), key=_when, reverse=True):
+        links = ranking.links.get(new.seq, {})
+        for old in quotes:
+            if main in (old, new) and _when(old) < _when(new) and not old.asks and links.get(old.seq, 0) >= LINKED:
+                return new, old
+    return None
+
+
+def _owns_up(hit: Hit) -> bool:
+    return {"corrects", "figure"} <= hit.marks and "objects" not in hit.marks
+
+
+def _basis(hit: Hit, ranking: Ranking) -> Hit | None:
+    if hit.own >= 0.3 or "long" in hit.marks:
+        return None
+    links = ranking.links.get(hit.seq, {})
+    earlier = [
+        other
+        for other in ranking.hits
+        if links.get(other.seq, 0) >= 0.4 and _when(other) < _when(hit) and not other.idle
+        if is_near(other, hit)
+    ]
+    return max(earlier, key=lambda other: links[other.seq] + other.own, default=None)
+
+
+def _todos(ranking: Ranking, quotes: Sequence[Hit], aim: Aim) -> list[Item]:
+    """The todo that matches best, with one more if it is as good and still open."""
+    quoted = {hit.seq for hit in quotes}
+    found = [
+        hit
+        for hit in ranking.items
+        if hit.item.kind is Kind.TODO
+        if (hit.own >= (ENOUGH if quotes else 0.8) and hit.share >= ENOUGH)
+        or (hit.own >= 0.25 and not quoted.isdisjoint(hit.item.evidence))
+    ]
+    rivals = [hit for hit in found[1:] if hit.item.status is Status.OPEN and hit.own >= 0.9 * found[0].own]
+    todos = [hit.item for hit in (*found[:1], *rivals[:1])]
+    if aim is Aim.STATE:  # a todo that closed long before the latest word was only an earlier stage
+        return [item for item in todos if item.status is Status.OPEN or not _overtaken(item, quotes)]
+    return [item for item in todos if aim is Aim.FACT and _tells(item, ranking.question)]
 
 
 def _tells(todo: Item, question: Question) -> bool:
@@ -150,49 +233,16 @@ def _tells(todo: Item, question: Question) -> bool:
     return question.want == "time" and todo.due is not None and todo.status is Status.OPEN
 
 
-def _decision(question: Question, matching: Sequence[ItemHit], telling: Sequence[Hit]) -> Hit | None:
-    """For a question that asks what was decided, the message that decided it."""
-    standing = [hit.item for hit in matching if hit.item.kind is Kind.DECISION and hit.item.status is Status.OPEN]
-    if not standing or not words.DECIDED.search(plain(question.text)):
-        return None
-    return next((hit for hit in telling if hit.seq in standing[0].created.evidence[:1]), None)
+def _only_asks(hit: Hit) -> bool:
+    return hit.asks and hit.marks.isdisjoint({"dated", "figure", "long"})
 
 
 def _overtaken(todo: Item, quotes: Sequence[Hit]) -> bool:
-    return len(quotes) > 1 and all(hit.message.time - todo.touched > timedelta(days=1) for hit in quotes)
-
-
-def _states_too(hit: Hit) -> bool:
-    """A long message can report one thing and ask another."""
-    return len(hit.message.text) >= 28 and len(hit.message.text.replace("，", " ").split()) >= 3
-
-
-def _revises(hit: Hit, pool: Pool) -> bool:
-    text = pool.texts[hit.seq]
-    return not hit.asks and bool(words.REVISING.search(text) or words.CORRECTING.search(text))
-
-
-def _todos(found: Sequence[ItemHit]) -> list[Item]:
-    """The todo that matches best, with one more if it is as good and still open."""
-    todos = [hit for hit in found if hit.item.kind is Kind.TODO and hit.own >= 0.3]
-    rivals = [hit for hit in todos[1:] if hit.item.status is Status.OPEN and hit.own >= 0.9 * todos[0].own]
-    return [hit.item for hit in (*todos[:1], *rivals[:1])]
+    return sum(hit.message.time - todo.touched > timedelta(days=1) for hit in quotes) > 1
 
 
 def _is_dispute(item: Item) -> bool:
     return item.kind is Kind.CONFLICT and item.status is Status.OPEN
-
-
-def _conflict(hits: Sequence[Hit], pool: Pool) -> Item | None:
-    return next((item for hit in hits for item in pool.citing.get(hit.seq, ()) if _is_dispute(item)), None)
-
-
-def nothing(ranking: Ranking) -> Choice:
-    want = words.WANTS.get(ranking.question.want or "")
-    alike = (hit for hit in ranking.hits if hit.asks and hit.own >= 0.7)
-    asked = next((hit for hit in alike if want is None or want.search(plain(hit.message.text))), None)
-    near = next((hit for hit in ranking.hits if not hit.idle and not hit.asks and hit.own >= NEAR), None)
-    return Choice(unanswered=asked, nearest=None if asked else near)
 
 
 def _distinct(hits: Iterable[Hit]) -> list[Hit]:

@@ -4,8 +4,8 @@ import re
 
 from rules.query import words
 from rules.query.matching import holds
+from rules.query.pool import MAX_TEXT
 from rules.query.question import Question
-from rules.query.ranking import MAX_TEXT
 from rules.script import plain
 
 _CLAUSE = re.compile(r"https?://[!-~]{1,200}\s?|(?:[^\s，。；！？;h]|h(?!ttps?://)){1,60}[\s，。；！？;]{0,3}")

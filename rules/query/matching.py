@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from math import log
+from math import log, log1p
 
 from rules.messages import Message
 from rules.query import words
@@ -16,6 +16,7 @@ LOOSE = 0.4
 UNSEEN = 0.8
 """The weight of a term that the group has never used. A character that it often uses elsewhere weighs less still."""
 OTHER_THING = 0.66
+TELLING = 0.6
 
 Credits = Sequence[float]
 """For each term of a question, from 0 to 1."""
@@ -44,8 +45,8 @@ class Matcher:
     def __init__(self, question: Question, frequency: Mapping[str, int], size: int) -> None:
         self.question = question
         self._terms = question.terms
-        self._gives = words.GIVES.get(question.want or "")
-        weights = [self._weight(term, frequency, size) for term in self._terms]
+        self._seen = [bool(_seen(term, frequency)) for term in self._terms]
+        self._masses = weights = [self._weight(term, frequency, size) for term in self._terms]
         self._weights = [weight / sum(weights) for weight in weights]
         self._rare = {term.text for term in self._terms if frequency.get(term.text, 0) <= max(size, 200) / 40}
         self._nouns = _nouns(self._terms, frequency)
@@ -54,6 +55,8 @@ class Matcher:
             for index, term in enumerate(self._terms)
             if term.force == 1 and not term.verb and not _seen(term, frequency) and term.text in self._rare
         ]
+        nouns = [i for i, term in enumerate(self._terms) if term.force == 1 and self._seen[i] and not term.verb]
+        self._head = nouns[-1:]
         self._none = [0.0] * len(weights)
         self._any = re.compile("|".join(map(re.escape, [*question.needles, *(t.text for t in self._terms)])) or "(?!)")
 
@@ -65,15 +68,38 @@ class Matcher:
         whole_word = len(term.text) > 1 and not term.text.isdigit()
         return weight * term.force * (1.7 if whole_word else 1)
 
-    def gives(self, text: str) -> bool:
-        """Whether plain text holds the kind of fact that is wanted."""
-        return self._gives is None or self._gives.search(text) is not None
+    @property
+    def worth_finding(self) -> list[str]:
+        """A text that holds none of these does not name the subject."""
+        return [*self.question.needles, *(term.text for term in self._terms if term.text in self._rare)]
+
+    def coverage(self, own: Credits, read: Credits) -> dict[str, float]:
+        """What the best message and the best thread hold of the subject, and what they lack."""
+        major = [index for index, term in enumerate(self._terms) if term.force == 1]
+        nouns = [index for index in major if not self._terms[index].verb]
+        lacking = [index for index in nouns if read[index] <= LOOSE]
+
+        def mass(places: Iterable[int]) -> float:
+            return log1p(sum(self._masses[index] for index in places) / 5)
+
+        return {
+            "found": mass(index for index in major if read[index] > LOOSE),
+            "found together": mass(index for index in major if own[index] > LOOSE),
+            "lacks what was never said": mass(index for index in lacking if not self._seen[index]),
+            "lacks what was said elsewhere": mass(index for index in lacking if self._seen[index]),
+            "lacks every character": mass(index for index in lacking if not read[index]),
+            "lacks a verb": mass(index for index in major if read[index] <= LOOSE and index not in nouns),
+            "lacks the first noun": sum(index in lacking for index in nouns[:2]) / 2,
+            "lacks the last noun": sum(index in lacking for index in nouns[-2:]) / 2,
+            "lacks the last word": sum(read[index] <= LOOSE for index in major[-2:]) / 2,
+            "lacks nothing": not lacking,
+        }
 
     def credits(self, text: str, message: Message | None = None) -> Credits:
         """The terms that plain text holds, with those that its message has by its author or its date."""
         found = [self._credit(term, text) for term in self._terms] if self._any.search(text) else list(self._none)
         for index, term in enumerate(self._terms):
-            if (term.names_want and self.gives(text)) or (message and _is_of(term, message)):
+            if (term.names_want and self.question.is_given(text)) or (message and _is_of(term, message)):
                 found[index] = 1.0
         return found
 
@@ -93,6 +119,15 @@ class Matcher:
         )
         strange = letters <= 2 and any(credits[index] <= LOOSE for index in self._strangers)
         return self.share(credits) * (OTHER_THING + (1 - OTHER_THING) * (0 if strange else noun))
+
+    def telling(self, credits: Credits) -> float:
+        """The share of the subject that is held in whole words, counting only what the group has said."""
+        held = sum(weight for weight, credit in zip(self._weights, credits, strict=True) if credit > LOOSE)
+        said = sum(weight for weight, seen in zip(self._weights, self._seen, strict=True) if seen)
+        return min(1.0, held / max(said, 0.5)) * TELLING
+
+    def head(self, credits: Credits) -> float:
+        return min((credits[index] for index in self._head), default=0.0)
 
     def names_subject(self, credits: Credits) -> bool:
         """Whether some term is found by more than a stray character, an author or a date."""

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property, lru_cache
 
 from rules.checks.names import loosely
 from rules.extract.words import any_of, verbs
-from rules.members import Roster
+from rules.members import Member, Roster
 from rules.query import words
+from rules.query.marks import EVERYDAY
+from rules.query.synonyms import HAS_SYNONYM, SYNONYMS
 from rules.script import plain
 from rules.times import find_period
 
@@ -23,17 +26,12 @@ _PIECE = re.compile(r"([\u3400-\u9fff]+)|[a-z0-9]+(?:[.\-][a-z0-9]+)*")
 _NUMBERED = re.compile(
     r"(?:#|待办|任务) ?(\d{1,9})(?![\d.])|^(\d{1,9}) ?号?(?:待办|任务)|^(\d{1,4}) ?(?=怎|咋|啥|什么|谁|进[展度])"
 )
-_GROUPS = [line.split() for line in words.SYNONYMS.splitlines()]
-_SYNONYMS = {
-    word: tuple(dict.fromkeys(other for alike in _GROUPS if word in alike for other in alike if other != word))
-    for group in _GROUPS
-    for word in group
-}
 _VERB = any_of(" ".join(verbs.SPECIFIC | verbs.DELIVERING | verbs.GENERAL | verbs.LIGHT | verbs.INQUIRING))
 _CALENDAR = re.compile(r"[\d天日号周月年晚早午期]|礼拜|节[前后]|最近")
 _AS_NOUN = re.compile(r"(?<=的)\w\w|\w\w(?=[人员费表单书])")
 _NUMERALS = frozenset("二两三四五六七八九十百千万半")
-_HAS_SYNONYM = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in _SYNONYMS))
+_EVERYDAY = any_of(" ".join(EVERYDAY))
+_SPOKEN = str.maketrans("0123456789", "零一二三四五六七八九")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +70,25 @@ class Question:
     """Worded as going on from an earlier question."""
     subjectless: bool = False
     """It has only attributes and acts, as in 多少钱签的."""
+    roster: Roster = field(default=Roster([]), compare=False)
+    """With every name that its members may go by."""
 
-    @property
+    @cached_property
+    def unit(self) -> re.Pattern[str] | None:
+        """A figure in the unit asked for, as in 几桌."""
+        asked = words.UNIT.search(plain(self.text))
+        return re.compile(rf"[\d一二两三四五六七八九十百千万半][多个 ]?{asked[1]}") if asked else None
+
+    @cached_property
+    def decided(self) -> bool:
+        """Whether it asks what was decided."""
+        return words.DECIDED.search(plain(self.text)) is not None
+
+    def is_given(self, text: str) -> bool:
+        """Whether plain text looks as if it held the kind of fact wanted."""
+        return self.want not in words.GIVES or words.GIVES[self.want].search(text) is not None
+
+    @cached_property
     def needles(self) -> list[str]:
         """Every string worth looking up."""
         return list(dict.fromkeys(form for term in self.terms for form in (*term.forms, *term.synonyms)))
@@ -92,7 +107,7 @@ def parse(
     text: str, roster: Roster, now: datetime, glossary: Sequence[str] = (), filler: re.Pattern[str] | None = None
 ) -> Question:
     """`filler` matches further words that are no part of the subject. A glossary term is never filler."""
-    text = text[:MAX_CHARS]
+    text, roster = text[:MAX_CHARS], _known(tuple(roster))
     said = plain(text).strip()
     want = next((name for name, pattern in words.WANTS.items() if pattern.search(said)), None)
     rest = _Rest(text, glossary)
@@ -104,7 +119,6 @@ def parse(
         for match in pattern.finditer(rest.text):
             rest.blank(*match.span())
     terms = list(dict.fromkeys(_subject(rest, want)))[:MAX_TERMS]
-    bare = words.ACTS.sub("", words.ATTRIBUTE.sub("", rest.text))
     return Question(
         text=text,
         phrases=rest.phrases() or [term.text for term in qualifiers],
@@ -112,8 +126,15 @@ def parse(
         want=want,
         number=int("".join(numbered.groups(""))) if numbered else None,
         leaning=words.LEANING.search(said) is not None,
-        subjectless=not numbered and all(char in words.LIGHT or not char.isalnum() for char in bare),
+        subjectless=not numbered and _is_subjectless(rest),
+        roster=roster,
     )
+
+
+@lru_cache(maxsize=64)
+def _known(members: tuple[Member, ...]) -> Roster:
+    """One object for as long as the members stay the same, so that what is worked out from it can be kept."""
+    return loosely(Roster(members))
 
 
 def literal(text: str) -> Question:
@@ -149,6 +170,15 @@ class _Rest:
         return list(dict.fromkeys([phrase for phrase in found if len(phrase) > 1] or found))
 
 
+def _is_subjectless(rest: _Rest) -> bool:
+    """A verb after the question word says what is done, as in 哪天寄出. Before it, it may be the subject: 盘点谁做."""
+    asking = words.ASKING.search(rest.whole)
+    spent = {i for i in _places(_VERB, rest.text) | _places(words.EVENTS, rest.text) if asking and i >= asking.end()}
+    for pattern in (words.ATTRIBUTE, words.ACTS, _EVERYDAY):
+        spent |= _places(pattern, rest.text) - rest.kept
+    return all(i in spent or char in words.LIGHT or not char.isalnum() for i, char in enumerate(rest.text))
+
+
 def _dates(rest: _Rest, now: datetime) -> Iterator[Term]:
     period = find_period(rest.text, now)
     if period and rest.kept.isdisjoint(range(period.start, period.end)) and not period.text.isascii():
@@ -158,7 +188,7 @@ def _dates(rest: _Rest, now: datetime) -> Iterator[Term]:
 
 
 def _names(rest: _Rest, roster: Roster) -> Iterator[Term]:
-    for naming in loosely(roster).find(rest.text):
+    for naming in roster.find(rest.text):
         name = rest.original[naming.start + naming.at : naming.end]
         ids = frozenset(member.id for member in naming.members)
         known = [plain(alias) for member in roster if member.id in ids for alias in member.names if len(alias) > 1]
@@ -168,16 +198,19 @@ def _names(rest: _Rest, roster: Roster) -> Iterator[Term]:
 
 def _subject(rest: _Rest, want: str | None) -> Iterator[Term]:
     text = rest.text
-    minor = _places(words.ATTRIBUTE, text) | {i for i, char in enumerate(text) if char in _NUMERALS}
+    minor = _places(words.ATTRIBUTE, text) | _places(_EVERYDAY, text)
+    minor |= {i for i, char in enumerate(text) if char in _NUMERALS}
     doing = _places(_VERB, text) - _places(_AS_NOUN, rest.whole)
     naming = _places(words.NAMES_WANT[want], text) if want in words.NAMES_WANT else set()
-    synonyms = {i: _SYNONYMS[match[0]] for match in _HAS_SYNONYM.finditer(rest.whole) for i in range(*match.span())}
+    synonyms = {i: SYNONYMS[match[0]] for match in HAS_SYNONYM.finditer(rest.whole) for i in range(*match.span())}
 
     def term(index: int, letters: str, forms: Sequence[str], *, lone: bool = False) -> Term:
         acts = lone and index not in synonyms and words.ACTS.fullmatch(letters) is not None
         force = 1.0 if index in rest.kept else FAINT if index in naming else MINOR if index in minor or acts else 1.0
         # The only character of its word that counts, as in 毯子, may stand beside any other.
         alike = (*synonyms.get(index, ()), *([letters] if lone and letters not in forms else []))
+        if letters.isdigit() and 3 <= len(letters) <= 4:  # a room or a model, as voice typing writes it
+            alike = (letters.translate(_SPOKEN),)
         return Term(letters, tuple(forms), alike, force, names_want=index in naming, verb=index in doing)
 
     for match in _PIECE.finditer(text):

@@ -15,7 +15,8 @@ STRONG = 8
 
 def reading_list(rankings: Sequence[Ranking], pool: Pool, anchors: Sequence[int], items: Sequence[Item]) -> list[int]:
     """Seqs, the most needed first: the best hits with all around them, weaker hits, then the rest from the latest."""
-    hits = [hit for row in zip_longest(*(ranking.hits for ranking in rankings)) for hit in row if hit]
+    firmest = [sorted(ranking.hits, key=lambda hit: hit.share + hit.tie, reverse=True) for ranking in rankings]
+    hits = [hit for row in zip_longest(*firmest) for hit in row if hit]
     newest = sorted(pool.messages.values(), key=in_order, reverse=True)
     order = [
         *anchors,

@@ -7,6 +7,7 @@ from enum import StrEnum
 from types import MappingProxyType
 
 from rules.commands import looks_like_command
+from rules.extract.words import any_of
 from rules.routing import cues, words
 from rules.script import plain
 
@@ -23,28 +24,24 @@ class Route(StrEnum):
     OPEN = "open"
 
 
-def _any_of(*lists: str) -> re.Pattern[str]:
-    return re.compile("|".join(word for listed in lists for word in listed.split()))
-
-
-_DRAFTING = _any_of(words.DRAFTING)
-_CHATTING = _any_of(words.CHATTING)
+_DRAFTING = any_of(words.DRAFTING)
+_CHATTING = any_of(words.CHATTING)
 
 # The first rule that matches decides, unless its exception matches too.
 _RULES: Sequence[tuple[Route, re.Pattern[str], re.Pattern[str] | None]] = (
-    (Route.OPEN, _DRAFTING, _any_of(words.OF_THE_GROUP)),
-    (Route.OPEN, _CHATTING, _any_of(words.DIGEST_WANTED, words.OWN_TASKS, "我的待办")),
-    (Route.OPEN, _any_of(words.REMARKS), _any_of(words.ASKING)),
-    (Route.TODOS, _any_of(words.LISTS), _any_of(words.NOT_LISTS)),
-    (Route.MINUTES, _any_of(words.MINUTES), _any_of(words.DIGEST_AS_THING, words.OWN_TASKS)),
-    (Route.TODOS, _any_of(words.TODOS), None),
-    (Route.OPEN, _any_of(words.ASIDES), _any_of(words.RECALLING)),
-    (Route.PROGRESS, _any_of(words.PROGRESS), None),
-    (Route.PROGRESS, _any_of(words.COMPLETION), _any_of(words.RECALLING)),
-    (Route.MINUTES, _any_of(words.DIGESTS), _any_of(words.DIGEST_AS_THING)),
+    (Route.OPEN, _DRAFTING, any_of(words.OF_THE_GROUP)),
+    (Route.OPEN, _CHATTING, any_of(f"{words.DIGEST_WANTED} {words.OWN_TASKS} 我的待办")),
+    (Route.OPEN, any_of(words.REMARKS), any_of(words.ASKING)),
+    (Route.TODOS, any_of(words.LISTS), any_of(words.NOT_LISTS)),
+    (Route.MINUTES, any_of(words.MINUTES), any_of(f"{words.DIGEST_AS_THING} {words.OWN_TASKS}")),
+    (Route.TODOS, any_of(words.TODOS), None),
+    (Route.OPEN, any_of(words.ASIDES), any_of(words.RECALLING)),
+    (Route.PROGRESS, any_of(words.PROGRESS), None),
+    (Route.PROGRESS, any_of(words.COMPLETION), any_of(words.RECALLING)),
+    (Route.MINUTES, any_of(words.DIGESTS), any_of(words.DIGEST_AS_THING)),
 )
-_LOOKUP = _any_of(words.FACT, words.SEARCH)
-_CUES = [(_any_of(listed), weights) for listed, weights in cues.WEIGHTS]
+_LOOKUP = any_of(f"{words.FACT} {words.SEARCH}")
+_CUES = [(any_of(listed), weights) for listed, weights in cues.WEIGHTS]
 
 
 def route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyType({})) -> Route:

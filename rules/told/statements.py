@@ -12,7 +12,7 @@ from rules.commands.words import ASKS
 from rules.extract import is_acknowledgement
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line, Parser
-from rules.extract.words import cues
+from rules.extract.words import any_of, cues
 from rules.members import Roster
 from rules.messages import Message
 from rules.routing import Route, question_route
@@ -22,13 +22,13 @@ MAX_CHARS = 2000
 """A longer text is material to work on."""
 
 
-def _any_of(words: str) -> re.Pattern[str]:
-    return re.compile("|".join(words.split()), re.MULTILINE)
+def _in_any_line(words: str) -> re.Pattern[str]:
+    return re.compile(any_of(words).pattern, re.MULTILINE)
 
 
 _OPENING = r"(?:^|[,。;!:\s])(?:那么?|再|先|就|顺便|另外|然后|快|赶紧)?"
 _LINK = re.compile(r"https?://[!-~]+")
-_ASKING = _any_of(r"""
+_ASKING = _in_any_line(r"""
 什么 怎 咋 为[啥何什] 到底 好[远久] 何[时处人地] 几(?![乎何]) 多[久大长高远重宽] 与否 能否 可否 有无 干嘛
 神马 啷个 [点边][样个度]$ 咩
 (?:[嘛伐未不]|[了好完到]没有?)(?:$|[\s,]) 在那[里儿]$ 是[^\s,]{1,16}吧(?:$|\W)
@@ -38,7 +38,7 @@ _ASKING = _any_of(r"""
 (?<![a-z])(?:what|when|where|who|why|how|which|any|status|eta)(?![a-z])
 ^(?:is|are|do|does|did|can|could|has|have|will)\s
 """)
-_REQUESTING = _any_of(rf"""
+_REQUESTING = _in_any_line(rf"""
 {_OPENING}(?:请|麻烦|劳驾|能|可以)?你?(?:帮|给我|替我|告诉我|发我|教|求)
 {_OPENING}(?:请|麻烦|你)?[查找搜看列写算说讲念问翻想编拟理捋来出发给做改](?:一?[下个份句段条版点]|[查找看说讲算列想])
 {_OPENING}(?:请|麻烦)?(?:查|搜|列|总结|汇总|概括|归纳|整理|梳理|翻译|润色|改写|起草|生成)
@@ -55,7 +55,7 @@ _SUBJECT_OF_INQUIRY = re.compile(
     "(?:待办|代办|todos?|进[度展]|情况|状态|结果|结论|[未没]完成?的?(?:事项|任务|工作)|负责人|截止(?:日期|时间)?|的(?:任务|事情?|事项|活儿?|工作|安排|东西))$"
 )
 _NAMES_A_DIGEST = re.compile("纪要|总结|摘要|小结|汇总|聊天记录|消息|讨论")
-_SETTLING = _any_of("""
+_SETTLING = _in_any_line("""
 决定(?!的) 定了 敲定 拍板 说定 定[在为于成下] 确定(?!的)
 就[按用走选定] 就这[么样][定办] 继续用 照[常旧] 统一[用按走] 一律
 以后都? 今后 即日起 [起开]始?(?:执行|实行|生效) 为准
