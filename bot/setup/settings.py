@@ -4,12 +4,10 @@ import os
 from collections.abc import Iterator
 from importlib import import_module
 
-from dotenv import dotenv_values
-
 from bot.errors import UserError
 from bot.files import read_toml
 from bot.service.features import features
-from bot.settings import SETTINGS_FILE, BaseConfig
+from bot.settings import DOTENV_FILE, SETTINGS_FILE, BaseConfig, dotenv_variables
 from bot.setup.findings import Finding, did_you_mean
 
 PREFIX = "GUANJIA_"
@@ -38,10 +36,12 @@ def check_settings() -> Iterator[Finding]:
             settings.load()
         except UserError as error:
             faults[str(error)] = None
-    yield from (Finding("FAIL", "Settings", f"{fault}. Correct that, then run this again.") for fault in faults)
+    yield from (
+        Finding("FAIL", "Settings", f"{fault.rstrip('.')}. Correct that, then run this again.") for fault in faults
+    )
     if not faults:
-        where = f"{SETTINGS_FILE} and the environment" if SETTINGS_FILE.is_file() else "the environment"
-        yield Finding("ok", "Settings", f"read from {where}")
+        files = [str(path) for path in (DOTENV_FILE, SETTINGS_FILE) if path.is_file()]
+        yield Finding("ok", "Settings", f"read from {', then '.join(['the environment', *files])}")
     yield from _unknown_keys()
     yield from _unknown_variables()
 
@@ -64,8 +64,8 @@ def _unknown_keys() -> Iterator[Finding]:
 
 def _unknown_variables() -> Iterator[Finding]:
     try:
-        names = {*os.environ, *dotenv_values(".env", encoding="utf-8-sig")}
-    except UnicodeDecodeError:
+        names = {*os.environ, *dotenv_variables()}
+    except UserError:  # its fault has been reported
         names = set(os.environ)
     known = variables()
     for name in sorted(names):
