@@ -22,6 +22,7 @@ SUBJECTS = (
     "console",
     "wecom",
     "jobs",
+    "runs",
     "operations",
     "inspect",
     "evaluate",

@@ -1,5 +1,6 @@
 """`minutes`, `import` and `messages`."""
 
+import shlex
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +22,8 @@ from bot.cli.common import (
 )
 
 if TYPE_CHECKING:
+    from bot.app import App
+    from bot.groups import Group
     from bot.minutes.digest import Digest
 
 commands = typer.Typer()
@@ -157,10 +160,25 @@ def import_chat(
             with app.db.write() as session:
                 stored_groups.change(session, group, title=chat.title[:128])
         tally = import_messages(app, stored, chat_files.with_progress(chat))
-    chat_files.report(chat)
-    show(f"Stored {tally.new:,} new messages in {group}; {tally.known:,} were there already.")
+        chat_files.report(chat)
+        show(f"Stored {tally.new:,} new messages in {group}; {tally.known:,} were there already.")
+        _tell_of_old_messages(app, stored)
     if chat.problems:
         raise typer.Exit(1)
+
+
+def _tell_of_old_messages(app: "App", group: "Group") -> None:
+    """Or the empty todo list that follows the import of an old chat would look like a failure."""
+    from bot.minutes.reader import HORIZON
+    from storage import messages as stored
+    from storage.tables.messages import Reader
+
+    with app.db.read() as session:
+        span = stored.span(session, group)
+        unread = span and stored.read_by(session, group, Reader.NOBODY, span[0], group.now(app) - HORIZON, 1)
+    if unread:
+        command = f"guanjia minutes --group {shlex.quote(group.id)} --since {unread[0].time:%Y-%m-%d}"
+        warn(f"Messages over {HORIZON.days} days old are only searched. To have their todos too, run: {command}")
 
 
 @commands.command()

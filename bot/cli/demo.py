@@ -15,7 +15,7 @@ def demo(
     host: HostOption = "127.0.0.1",
     port: PortOption = 8000,
 ) -> None:
-    """Replay a bundled chat: each day's minutes, then a few questions to the bot. Nothing is stored."""
+    """Show the minutes of a bundled chat, and a few answers. Nothing is stored."""
     if web:
         from bot.demo.web import serve_demo
 

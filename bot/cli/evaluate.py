@@ -1,15 +1,13 @@
-"""`eval`, and `runs` beside it."""
+"""`eval`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot.cli import runs
 from bot.cli.common import JsonOption, show, show_json
 
 commands = typer.Typer()
-commands.add_typer(runs.subcommands, name="runs")
 
 
 @commands.command("eval")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import opened, opened_group, show
+from bot.cli.common import opened, opened_group, show, warn
 
 commands = typer.Typer()
 subcommands = typer.Typer(help="List and configure groups.", no_args_is_help=True)
@@ -38,7 +38,11 @@ def set_group(group_id: GroupArgument, file: Annotated[Path, typer.Argument(help
 
     config = read_config(file)
     with opened() as app:
+        with app.db.read() as session:
+            old = groups.find(app, session, group_id)
         group = groups.configure(app, group_id, config)
+    if old and (dropped := [key for key in old.config.stored() if key not in config.model_fields_set]):
+        warn(f"Removed from the configuration, since {file} has none: {', '.join(dropped)}")
     schedule = config.schedule
     posting = f"Minutes go out at {schedule.time:%H:%M} ({schedule.days})."
     if not (schedule.enabled and group.destinations):

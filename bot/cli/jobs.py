@@ -31,7 +31,9 @@ def list_jobs() -> None:
 
 
 @subcommands.command()
-def retry(job_id: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**62)]) -> None:
+def retry(
+    job_id: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**62, help="As `jobs list` shows it.")],
+) -> None:
     """Let the service try a job that was set aside again."""
     from bot.errors import UserError
     from storage import jobs

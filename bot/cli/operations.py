@@ -30,7 +30,7 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A file that `guanjia backup` wrote.")],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a database that is not empty.")] = False,
 ) -> None:
-    """Fill the database from a backup, which may be of SQLite or of PostgreSQL. Stop the service first."""
+    """Fill the database from a backup. It may be of SQLite or of PostgreSQL. Stop the service first."""
     from zoneinfo import ZoneInfo
 
     from bot.operations import backup as backups

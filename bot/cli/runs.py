@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from bot.app import App
     from storage.tables.runs import FeedbackRow, RunRow
 
+commands = typer.Typer()
 subcommands = typer.Typer(help="List, show and replay stored runs; shadow runs and feedback.", no_args_is_help=True)
+commands.add_typer(subcommands, name="runs")
 
 RunId = Annotated[str, typer.Argument(metavar="ID", help="The request id.")]
 AnyGroup = Annotated[str | None, typer.Option("--group", metavar="ID", help="Only this group.")]

@@ -35,7 +35,10 @@ def init() -> None:
 def doctor(
     send_test: Annotated[bool, typer.Option("--send-test", help="Post a test message to every destination.")] = False,
 ) -> None:
-    """Check settings, database, model, prompts, destinations, jobs and channels. Exit 1 if any fails."""
+    """Check the installation.
+
+    That is its settings, database, model, prompts, destinations, jobs and channels. Exits with 1 if any fails.
+    """
     from bot.setup.doctor import examine
 
     levels: Counter[str] = Counter()

@@ -20,7 +20,7 @@ def todos(
     as_json: JsonOption = False,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Save them as .xlsx, .csv or .ics.")] = None,
 ) -> None:
-    """List or export a group's todos, after reading its unread messages."""
+    """List or export a group's todos. Its unread messages of the last 30 days are read first."""
     from bot.exports import TodosFormat, todos_file
     from bot.minutes import wording
     from bot.minutes.reader import catch_up

@@ -45,8 +45,7 @@ def examine(*, send_test: bool) -> Iterator[Finding]:
             yield from _guarded("Jobs", partial(_jobs, app))
         if settings:
             yield from _guarded("Alerts", partial(_alerts, app, send_test=send_test))
-        for check in (check for feature in features() for check in feature.checks):
-            yield from _guarded(check.__module__, partial(_feature, app, check))
+        yield from _features(app)
     finally:
         app.db.close()
 
@@ -163,6 +162,18 @@ def _jobs(app: App) -> Iterator[Finding]:
         yield Finding("FAIL", "Jobs", f"{count - len(newest)} more were set aside. `guanjia jobs list` shows them.")
     if not count:
         yield Finding("ok", "Jobs", "none is set aside")
+
+
+def _features(app: App) -> Iterator[Finding]:
+    connected = False
+    for feature in features():
+        for check in feature.checks:
+            for finding in _guarded(check.__module__, partial(_feature, app, check)):
+                connected = connected or bool(feature.senders)
+                yield finding
+    if not connected:
+        detail = "none is set up, so messages come only by import and the API. guanjia.toml has each platform's lines"
+        yield Finding("ok", "Channels", detail)
 
 
 def _feature(app: App, check: Callable[[App], Iterable[Check]]) -> Iterator[Finding]:

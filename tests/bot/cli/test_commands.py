@@ -80,6 +80,27 @@ def test_a_configuration_can_be_shown_and_set_again_and_an_import_keeps_the_rest
     assert guanjia("groups", "members", "g").stdout == "马骁\t销售\n周岚\n"
 
 
+def test_importing_an_old_chat_says_how_to_get_its_todos(chat, database_url):
+    assert guanjia("import", chat, "--group", "new", "--now", "2026-06-20").stderr == ""
+    advice = guanjia("import", chat, "--group", "g", "--now", "2026-09-01").stderr
+    assert advice.endswith("run: guanjia minutes --group g --since 2026-06-01\n")
+
+    assert statuses(guanjia(*advice.split("guanjia ")[1].split(), "--now", "2026-09-01", "--json")) == ["done"]
+    assert guanjia("import", chat, "--group", "g", "--now", "2026-09-01").stderr == ""
+
+
+def test_setting_a_file_that_lacks_what_the_group_had_says_what_went(tmp_path, database_url):
+    (tmp_path / "a.toml").write_text('name = "销售群"\nretention_days = 90\n[[members]]\nname = "马骁"')
+    (tmp_path / "b.toml").write_text('name = "华东销售群"')
+
+    assert guanjia("groups", "set", "g", "a.toml").stderr == ""
+    assert guanjia("groups", "set", "g", "b.toml").stderr.endswith("b.toml has none: members, retention_days\n")
+
+
+def test_the_list_of_commands_cuts_no_description_short():
+    assert "..." not in guanjia("--help").stdout.partition("Commands:")[2]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

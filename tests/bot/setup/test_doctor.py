@@ -21,6 +21,12 @@ def test_a_fresh_installation_is_healthy():
     assert result.stdout.endswith("Failures: 0. Warnings: 0.\n")
 
 
+def test_having_no_channel_is_said_until_one_is_set_up(monkeypatch):
+    assert found("ok", "Channels")[0].startswith("none is set up")
+    monkeypatch.setenv("GUANJIA_FEISHU_VERIFICATION_TOKEN", "token")
+    assert found("ok", "Channels") == []
+
+
 def test_a_broken_database_fails_and_hides_nothing_else():
     Path("guanjia.db").write_text("not a database " * 100)
     with FakeModel(error(401, f"Incorrect API key provided: {KEY}", "invalid_api_key")) as model:
