@@ -69,6 +69,7 @@ _SYNONYMS = {
 _SYNONYM = re.compile("|".join(f"({pattern})" for pattern in _SYNONYMS.values()))
 _STANDARD = list(_SYNONYMS)
 _YES_OR_NO = re.compile("是不是|是否|(可)不可(?=以)|(能)否|(?P<verb>[能有要会])[不没](?P=verb)")
+_REPORT = re.compile(r"\w{1,12}了(\W{0,4})")
 _OPEN_QUESTION = re.compile("怎么|什么|哪|多久|多少")
 # A question is the same question without these. A statement is not: 发了 is not 发, and 我的 names an owner.
 _LIGHT_IN_QUESTIONS = re.compile("[的了是还都]|这个|吗$")
@@ -127,12 +128,17 @@ def _merge(copies: Iterable[list[Message]], names: re.Pattern[str]) -> list[list
 
 
 def _by_reference(group: list[Message]) -> Iterable[list[Message]]:
-    """Parts the same words that point at different things: 明天 said on two days, or replies to two messages."""
+    """Parts the same words that point at different things.
+
+    Those are 明天 said on two days, replies to two messages, and a bare 发了, which asks or tells of its own day.
+    """
     parts: dict[Hashable, list[Message]] = defaultdict(list)
     for message in sorted(group, key=in_order):
         times = tuple((span.day, span.at) for span in find_times(message.text, message.time))
         quoted = message.quote.text if message.quote else None
-        parts[times, message.reply_to, quoted, frozenset(message.mentions)].append(message)
+        report = _REPORT.fullmatch(plain(message.text).strip())
+        moment = ("?" in report[1], message.time.date()) if report and not _OPEN_QUESTION.search(report[0]) else None
+        parts[times, message.reply_to, quoted, frozenset(message.mentions), moment].append(message)
     return parts.values()
 
 

@@ -1,21 +1,23 @@
 """The post: what changed, what is due soon or newly late, and a count of the rest."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
 
 from bot.delivery.post import Line, Post, Section
 from bot.minutes import wording
-from bot.minutes.todo_lines import TodoLines, repeats
+from bot.minutes.todo_lines import State, TodoLines, repeats
 from bot.minutes.view import Minutes
 from rules.ledger import Action, Item, Kind, Status, Step, Topic
-from rules.workdays import add_workdays
+from rules.script import is_traditional, traditional
 from storage.tables.messages import Reader
 
 MAX_TOPICS = 8
-SOON_WORKDAYS = 3
 MAX_STANDING = 5
 """How many late todos, open conflicts or unanswered questions stay in the post without changing. The newest do."""
-MAX_NAMED = 4
-"""More idle todos than this are only counted."""
+_NUMERALS = "一二三四五六"
+_SECRET = re.compile("密[码碼]|口令|password", re.IGNORECASE)
 _DOUBTS = {
     Action.DONE: "是否已完成",
     Action.CANCELLED: "是否已取消",
@@ -29,9 +31,18 @@ _DOUBTS = {
 def compose(minutes: Minutes, request_id: str | None = None) -> Post:
     writer = _Writer(minutes)
     sections = [section for section in writer.sections() if section.lines]
-    return Post(writer.title(), [writer.opening(empty=not sections), *sections], request_id).reworded(
+    if len(sections) > 1:
+        sections = [replace(s, title=f"{numeral}、{s.title}") for numeral, s in zip(_NUMERALS, sections, strict=False)]
+    post = Post(writer.title(), [writer.opening(empty=not sections), *sections], request_id).reworded(
         minutes.group.mask
     )
+    return _in_traditional(post) if is_traditional(message.text for message in minutes.sources.values()) else post
+
+
+def _in_traditional(post: Post) -> Post:
+    """For a group that writes so, whose words would otherwise stand among ours in another script."""
+    sections = [replace(section, title=section.title and traditional(section.title)) for section in post.sections]
+    return replace(post, title=post.title and traditional(post.title), sections=sections).reworded(traditional)
 
 
 class _Writer:
@@ -75,16 +86,13 @@ class _Writer:
 
     def sections(self) -> Iterator[Section]:
         decisions = Section("结论", self._decisions())
-        todos = [
-            *self._open_todos(),
-            Section("今日完成" if self._one_day else "已完成", self._closed(Status.DONE, Action.DONE)),
-            Section("已取消", self._closed(Status.CANCELLED, Action.CANCELLED)),
-        ]
-        told = [line for section in (decisions, *todos) for line in section.lines]
+        done = Section("今日完成" if self._one_day else "已完成", self._finished())
+        todos = self._listed_todos()
         yield Section("待确认", [*self._conflicts(), *self._doubts()])
         yield decisions
-        yield Section("情况通报", self._topics(told))
-        yield from todos
+        yield Section("情况通报", self._topics([*decisions.lines, *done.lines, *todos.lines]))
+        yield todos
+        yield done
         yield Section("群里的问题", self._questions(decisions.lines))
 
     def _current(self, kind: Kind) -> list[Item]:
@@ -105,14 +113,12 @@ class _Writer:
         for item in self._minutes.items:
             step = item.doubt
             if step and step.action in _DOUBTS and self._minutes.period.holds(step):
-                number = wording.number(item) if item.kind is Kind.TODO else ""
+                name = f"#{item.number} {item.text}" if item.kind is Kind.TODO else item.text
                 said = next(
                     (self._minutes.sources[seq].text for seq in step.evidence if seq in self._minutes.sources), ""
                 )
                 basis = f"{self._roster.name(step.by) or '有人'}说“{_clipped(said)}”" if said else ""
-                yield Line(
-                    f"· {item.text}：{_DOUBTS[step.action]}？{basis}{number}", step.evidence, item.owner, item.key
-                )
+                yield Line(f"· {name}：{_DOUBTS[step.action]}？{basis}", step.evidence, item.owner, item.key)
 
     def _topics(self, told: Sequence[Line]) -> list[Line]:
         topics = [t for t in self._minutes.topics if not repeats(t.summary, t.evidence, told, self._roster)]
@@ -137,38 +143,33 @@ class _Writer:
         amended = item.last(Action.REWORDED)
         return self._who_when(item.created) + (f"，{self._who_when(amended)} 更新" if amended else "")
 
-    def _open_todos(self) -> Iterator[Section]:
-        soon = add_workdays(self._today, SOON_WORKDAYS)
-        late, new, changed, idle = (list[Item]() for _ in range(4))
-        for item in (item for item in self._minutes.of(Kind.TODO) if item.status is Status.OPEN):
-            if not self._todos.has_news(item):
-                idle += [] if item.dormant(self._now) else [item]
-            elif item.overdue(self._now):
-                late.append(item)
-            else:
-                (new if self._minutes.period.holds(item.created) else changed).append(item)
-        idle.sort(key=wording.by_deadline)
-        late += [item for item in idle if item.overdue(self._now)][-MAX_STANDING:]
-        due = [
-            item for item in idle if self._now <= wording.by_deadline(item) and wording.by_deadline(item).date() <= soon
-        ]
-        shown = {item.key for item in (*late, *due)}
-        rest = self._rest([item for item in idle if item.key not in shown])
-        yield Section("已逾期", self._todos.of(late))
-        yield Section("新增待办" if self._one_day or changed or idle else "待办", self._todos.of(new))
-        yield Section("待办进展", self._todos.of(changed))
-        yield Section("即将到期", [self._todos.line(item) for item in due])
-        yield Section("其他待办", rest)
+    def _listed_todos(self) -> Section:
+        """A day's post heads each todo with what happened to it. Minutes of a longer period go by department."""
+        lines, todos = self._todos, self._minutes.of(Kind.TODO)
+        live = [item for item in todos if item.status is Status.OPEN]
+        states = {item.key: lines.state(item) for item in (*live, *self._closed(Status.CANCELLED, Action.CANCELLED))}
+        stale = sorted((i for i in live if states[i.key] is State.LATE and not lines.news(i)), key=wording.by_deadline)
+        states |= dict.fromkeys(item.key for item in stale[:-MAX_STANDING])
+        tagged = [(item, state) for item in todos if (state := states.get(item.key))]
+        if self._one_day or self._minutes.period.day:
+            tagged.sort(key=lambda pair: (list(State).index(pair[1]), _soonest(*pair), lines.place(pair[0])))
+            listed = [lines.listed(item, state) for item, state in tagged]
+        else:
+            tagged.sort(key=lambda pair: (pair[1] is State.CANCELLED, lines.place(pair[0])))
+            listed = [lines.listed(item, state if state is State.CANCELLED else None) for item, state in tagged]
+        rest = [item for item in live if states[item.key] is None and not item.dormant(self._now)]
+        others, late = len(rest) + self._minutes.distant, sum(item.overdue(self._now) for item in rest)
+        count = f"{others}项进行中" + (f"，其中{late}项已逾期" if late else "")
+        if not listed:
+            return Section("待办", [Line(f"· 没有变化，{count}")] if others else [])
+        return Section(f"待办（另有{count}）" if others else "待办", listed)
 
-    def _rest(self, todos: list[Item]) -> list[Line]:
-        count, late = len(todos) + self._minutes.distant, sum(item.overdue(self._now) for item in todos)
-        if count == len(todos) <= MAX_NAMED:
-            return [self._todos.line(item) for item in todos]
-        return [Line(f"· {count}项进行中" + (f"，其中{late}项已逾期" if late else ""))]
+    def _finished(self) -> list[Line]:
+        return [self._todos.finished(i) for i in sorted(self._closed(Status.DONE, Action.DONE), key=self._todos.place)]
 
-    def _closed(self, status: Status, action: Action) -> list[Line]:
+    def _closed(self, status: Status, action: Action) -> list[Item]:
         steps = ((item, item.last(action)) for item in self._minutes.of(Kind.TODO) if item.status is status)
-        return self._todos.of([item for item, step in steps if step and self._minutes.period.holds(step)])
+        return [item for item, step in steps if step and self._minutes.period.holds(step)]
 
     def _questions(self, decisions: Sequence[Line]) -> list[Line]:
         """Open ones first. One that a decision answers is told there."""
@@ -188,6 +189,8 @@ class _Writer:
             return f"{self._raised(askings)}，尚无答复"
         source = self._minutes.sources.get(answer.evidence[0]) if answer.evidence else None
         text = (answer.text or (_clipped(source.text) if source else "")).rstrip("。")
+        if _SECRET.search(item.text):  # minutes get forwarded
+            text = "见群聊"
         label = "答复" if self._minutes.period.holds(answer) else "此前答复"
         return "，".join(filter(None, [asked, f"{label}：{text}（{self._who_when(answer)}）"]))
 
@@ -197,13 +200,17 @@ class _Writer:
             askings[0],
             [s for s in askings[1:] if s.by != askings[0].by or s.time.date() > askings[0].time.date()],
         )
-        names = "、".join(dict.fromkeys(filter(None, (self._roster.name(step.by) for step in again))))
+        names = "、".join(dict.fromkeys(filter(None, (self._roster.name(s.by) for s in again if s.by != first.by))))
         opening = f"{self._roster.name(first.by) or ''}{self._when(first)}提出"
         return f"{opening}，{names}{self._when(again[-1])}再问" if again else opening
 
     def _when(self, step: Step) -> str:
         day = step.time.date()
         return "今天" if day == self._today and self._one_day else wording.day(day, self._today)
+
+
+def _soonest(item: Item, state: State) -> datetime:
+    return wording.by_deadline(item) if state in (State.TODAY, State.SOON) else datetime.max
 
 
 def _line(item: Item, text: str) -> Line:
@@ -214,7 +221,7 @@ def _headed(topic: Topic) -> str:
     """A summary under its title, unless it names its own subject."""
     summary = topic.summary.rstrip("。")
     opening = summary[: 2 * len(topic.title) + 4]
-    named = sum(char in opening for char in topic.title) >= 0.75 * len(topic.title)
+    named = sum(char in opening for char in topic.title) >= 0.75 * len(topic.title) or "：" in opening
     return summary if named else "：".join(filter(None, [topic.title, summary]))
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from enum import StrEnum
 
 from bot.delivery.post import Line
 from bot.minutes import wording
@@ -11,13 +12,32 @@ from rules.checks.wording import share
 from rules.ledger import Action, Due, Item, Origin, Status, Step, fold
 from rules.members import Roster
 from rules.script import plain
+from rules.workdays import add_workdays
 
+SOON_WORKDAYS = 3
 MAX_REMARKS = 3
+FRESH = timedelta(days=3, hours=12)
+"""How long a report of progress is repeated beside a todo that is not late."""
 _TOLD = 0.8
 """The share of a text's words that other lines must hold for it to be a repeat."""
 _EXPLAINED = (Action.NOTED, Action.DUE_MOVED, Action.REASSIGNED, Action.REOPENED)
-_EVERYONE = re.compile("大家|各位|所有人|全[员員体體]|每个?人|各(?:部门|科室|门?店|组|班)|@all", re.IGNORECASE)
+_EVERYONE = re.compile(
+    "大家|各位|所有人|全[员体]|每个?人|各(?:自|部门|科室|门?店|组|班)|@all|人人|^.{1,5}们[, ]|都[得要给交发填报把]"
+)
 _NEAR_DAYS = {0: "今天", 1: "明天"}
+
+
+class State(StrEnum):
+    """Why a post lists a todo, most pressing first."""
+
+    LATE = "已逾期"
+    NEW = "新增"
+    DELAYED = "延期"
+    CHANGED = "变更"
+    PROGRESS = "进展"
+    TODAY = "今日到期"
+    SOON = "即将到期"
+    CANCELLED = "已取消"
 
 
 def repeats(text: str, evidence: Collection[int], lines: Iterable[Line], roster: Roster) -> bool:
@@ -30,75 +50,94 @@ class TodoLines:
     def __init__(self, minutes: Minutes) -> None:
         self._minutes, self._roster, self._now = minutes, minutes.roster, minutes.period.end
         self._today = self._now.date()
+        self._soon = add_workdays(self._today, SOON_WORKDAYS)
         self._departments = list(dict.fromkeys(member.department for member in self._roster if member.department))
 
-    def of(self, todos: list[Item]) -> list[Line]:
-        """By department, in the roster's order, and then by deadline."""
-        order = [*self._departments, None]
+    def state(self, item: Item) -> State | None:
+        """None for an open todo that is neither news nor near its deadline."""
+        if item.status is Status.CANCELLED:
+            return State.CANCELLED
+        changes, due = self.news(item), item.due.day if item.due else None
+        if not changes and item.dormant(self._now):
+            return None
+        if item.overdue(self._now):
+            return State.LATE
+        if item.created in changes:
+            return State.NEW
+        if any(step.action is not Action.NOTED for step in changes):
+            was = self._before(item).due
+            return State.DELAYED if was and was.day and due and was.day < due else State.CHANGED
+        if changes:
+            return State.PROGRESS
+        return None if due is None or due > self._soon else State.TODAY if due == self._today else State.SOON
 
-        def place(todo: Item) -> tuple[int, bool, datetime, int]:
-            return order.index(self._department(todo)), todo.owner is None, wording.by_deadline(todo), todo.number
+    def news(self, item: Item) -> list[Step]:
+        """The period's steps that this todo's line would tell of, and no other line does."""
+        sure = (step for step in self._minutes.changes(item) if not step.doubtful or step.action is Action.CREATED)
+        return [step for step in sure if step.action is not Action.NOTED or self._remark(step, item)]
 
-        return [self.line(todo) for todo in sorted(todos, key=place)]
+    def place(self, item: Item) -> tuple[int, bool, datetime, int]:
+        """A key that sorts by department, in the roster's order, and then by deadline."""
+        department = [*self._departments, None].index(self._department(item))
+        return department, item.owner is None, wording.by_deadline(item), item.number
 
-    def has_news(self, item: Item) -> bool:
-        """Whether its line would tell of a change that no other line does."""
-        return any(step.action is not Action.NOTED or self._remark(step, item) for step in self._changes(item))
+    def listed(self, item: Item, state: State | None) -> Line:
+        """The line of an open or cancelled todo, headed by `state`, or without one by its department."""
+        tag = state or (self._departments and (self._department(item) or wording.NO_DEPARTMENT))
+        terms = [f"负责人：{self._owner(item, with_department=state is not None)}"]
+        if item.status is Status.OPEN:
+            terms += filter(None, [self._deadline(item), "已重新打开" * self._did(item, Action.REOPENED)])
+        remarks = self._progress(item) if item.status is Status.OPEN else [self._outcome(item)]
+        text = "。".join(filter(None, [_task(item), "；".join(terms), *remarks]))
+        called = item.status is Status.OPEN and any(
+            s.action is not Action.NOTED and not s.doubtful for s in self.news(item)
+        )
+        opening = f"【{tag}】" if tag else "· "
+        return Line(f"{opening}#{item.number} {text}", item.evidence, item.owner if called else None, item.key)
 
-    def _changes(self, item: Item) -> list[Step]:
-        return [s for s in self._minutes.changes(item) if not s.doubtful or s.action is Action.CREATED]
+    def finished(self, item: Item) -> Line:
+        name, task = self._roster.name(item.owner) or "", _task(item)
+        # Only the model's wording is sure to open with a verb.
+        done = (
+            f"{name}已{task}" if name and item.created.origin is Origin.MODEL else " ".join(filter(None, [name, task]))
+        )
+        return Line(
+            f"· #{item.number} {'。'.join(filter(None, [done, self._outcome(item)]))}", item.evidence, item=item.key
+        )
 
     def _department(self, item: Item) -> str | None:
         owner = self._roster.get(item.owner)
         return (owner.department or None) if owner else None
 
-    def line(self, item: Item) -> Line:
-        changes = self._changes(item)
-        task = item.text.rstrip("。").removesuffix("（全员）") + wording.unsure(item)
-        if item.status is Status.OPEN:
-            sentences = ["，".join(filter(None, [task, *self._terms(item, changes)])), *self._progress(item)]
-        else:
-            sentences = [task, self._outcome(item)]
-        called = item.status is Status.OPEN and any(s.action is not Action.NOTED and not s.doubtful for s in changes)
-        text = f"{self._who(item)}{'。'.join(filter(None, sentences))}{wording.number(item)}"
-        return Line(text, item.evidence, item.owner if called else None, item.key)
+    def _before(self, item: Item) -> Item:
+        """The todo as it stood before the period, or as it is if it is new."""
+        return fold(step for step in item.steps if not self._minutes.period.holds(step)).get(item.key, item)
 
-    def _who(self, item: Item) -> str:
-        if name := self._roster.name(item.owner):
-            return (
-                f"【{self._department(item) or wording.NO_DEPARTMENT}】{name}：" if self._departments else f"· {name}："
-            )
-        source = self._minutes.sources.get(item.created.evidence[0]) if item.created.evidence else None
-        return "【全员】" if source and _EVERYONE.search(source.text) else "【未指定到人】"
+    def _did(self, item: Item, *actions: Action) -> bool:
+        return any(step.action in actions for step in self.news(item))
 
-    def _terms(self, item: Item, changes: list[Step]) -> list[str]:
-        """Its deadline, and how that and the owner differ from before the period."""
-        before = fold(step for step in item.steps if step not in changes).get(item.key, item)
-        actions = {step.action for step in changes}
-        was_with = self._roster.name(before.owner) if before.owner != item.owner else None
-        return [
-            "重新打开" if Action.REOPENED in actions else "",
-            "内容有更新" if before.text != item.text else "",
-            f"原由{was_with}负责" if was_with else "",
-            self._deadline(item, before.due, is_news=not actions.isdisjoint((Action.CREATED, Action.DUE_MOVED))),
-        ]
+    def _owner(self, item: Item, *, with_department: bool) -> str:
+        name, former = self._roster.name(item.owner), self._roster.name(self._before(item).owner)
+        if name is None:
+            source = self._minutes.sources.get(item.created.evidence[0]) if item.created.evidence else None
+            return "全员" if source and not former and _EVERYONE.search(plain(source.text)) else "待定"
+        department = self._department(item) if with_department else None
+        owner = f"{name}（{department}）" if department else name
+        return f"由{former}改为{owner}" if former and former != name else owner
 
-    def _deadline(self, item: Item, former: Due | None, *, is_news: bool) -> str:
+    def _deadline(self, item: Item) -> str:
         """A deadline is given in the speaker's words while it is news, and by its date from then on."""
-        due, was = item.due, former.day if former else None
+        due, former = item.due, self._before(item).due
+        was = former.day if former and former.day != (due and due.day) else None
         if due is None:
-            return f"不再限定{self._day(was)}完成" if was else ""
+            return f"期限：不再限于{self._day(was)}" if was else ""
+        if due.day and not due.inferred and not self._did(item, Action.CREATED, Action.DUE_MOVED):
+            words = self._named(due.day, due)
+        else:
+            words = wording.deadline(due, (item.last(Action.DUE_MOVED) or item.created).time.date(), self._today)
         reported = item.doubt is not None and item.doubt.action is Action.DONE
         late = "是否完成待确认" if reported else wording.lateness(item, self._now)
-        if due.day and not is_news and not due.inferred:
-            return f"{self._named(due.day, due)}到期" + (f"，{late}" if late else "")
-        words = wording.deadline(due, (item.last(Action.DUE_MOVED) or item.created).time.date(), self._today)
-        if was and was != due.day:
-            verb = "改为" if due.day is None else "延至" if was < due.day else "提前至"
-            words = f"期限由{self._day(was)}{verb}{words}"
-        else:
-            words = f"期限{words}" if due.day else f"时间：{words}"
-        return words + (f"，{late}" if late else "")
+        return "期限：" + (f"由{self._day(was)}改为" if was else "") + "，".join(filter(None, [words, late]))
 
     def _day(self, day: date) -> str:
         return wording.day(day, self._today)
@@ -110,34 +149,33 @@ class TodoLines:
         return f"{self._day(day)}（{wording.weekday(day)}）{clock}"
 
     def _progress(self, item: Item) -> list[str]:
-        """The latest word on why it moved or how far it is. A task for several has each one's."""
-        explained = [step for step in item.steps if step.action in _EXPLAINED and self._remark(step, item)]
-        news = [step for step in explained if self._minutes.period.holds(step)]
-        if item.owner is None:
-            steps = list({step.by: step for step in explained}.values())[-MAX_REMARKS:]
-        else:
-            steps = [step for step in news if step.action is not Action.NOTED][-1:]
-            steps += [step for step in explained[-1:] if step not in steps]
-        by_day: dict[date, list[str]] = {}
-        for step in sorted(steps, key=lambda step: step.time):
-            by_day.setdefault(step.time.date(), []).append(self._remark(step, item))
-        return [
-            ("" if day == self._today else f"{self._day(day)}情况：") + "；".join(dict.fromkeys(remarks))
-            for day, remarks in by_day.items()
-        ]
+        """Why it changed in the period, and the latest word on how far it is. A task for several has each one's."""
+        remarked = [step for step in item.steps if step.action in _EXPLAINED and self._remark(step, item)]
+        reasons = [step for step in remarked if step.action is not Action.NOTED and self._minutes.period.holds(step)]
+        since = datetime.min if item.overdue(self._now) else min(self._now - FRESH, self._minutes.period.start)
+        since = max([since, *(step.time for step in reasons)])
+        reports = [step for step in remarked if step.action is Action.NOTED and step.time >= since]
+        latest = (
+            list({step.by: step for step in reports}.values())[-MAX_REMARKS:] if item.owner is None else reports[-1:]
+        )
+        steps = sorted([*reasons[-1:], *latest], key=lambda step: step.time)
+        if not steps:
+            return []
+        day = steps[-1].time.date()
+        dated = f"截至{self._day(day)}，" if latest and day != self._today else ""
+        return [dated + "；".join(dict.fromkeys(self._remark(step, item) for step in steps))]
 
     def _outcome(self, item: Item) -> str:
         step = item.last(Action.DONE, Action.CANCELLED)
         if step is None:
             return ""
-        handover = item.last(Action.REASSIGNED)
-        former = item.created.owner if handover and self._minutes.period.holds(handover) else None
-        was_with = self._roster.name(former) if former != item.owner else None
+        done, remark = item.status is Status.DONE, self._remark(step, item)
+        handed = done and self._did(item, Action.REASSIGNED) and item.created.owner != item.owner
+        former = self._roster.name(item.created.owner) if handed else None
         speakers = {self._minutes.sources[seq].author for seq in step.evidence if seq in self._minutes.sources}
         other = None if item.owner in (step.by, *speakers) else self._roster.name(step.by)
-        credit = f"{other}确认完成" if item.status is Status.DONE else f"由{other}取消"
-        parts = [f"原由{was_with}负责" if was_with else "", self._remark(step, item), credit if other else ""]
-        return "，".join(filter(None, parts))
+        credit = "" if not other or other in remark else f"{other}确认完成" if done else f"由{other}取消"
+        return "；".join(filter(None, [f"原由{former}负责" if former and former not in remark else "", remark, credit]))
 
     def _remark(self, step: Step, item: Item) -> str:
         """What the model wrote about a change, once checked against its messages, unless a topic says the same."""
@@ -146,3 +184,7 @@ class TodoLines:
         topics = (Line(topic.summary, topic.evidence) for topic in self._minutes.topics)
         told = step.action is Action.NOTED and repeats(step.text, step.evidence, topics, self._roster)
         return "" if told else step.text.rstrip("。")
+
+
+def _task(item: Item) -> str:
+    return item.text.rstrip("。").removesuffix("（全员）") + wording.unsure(item)

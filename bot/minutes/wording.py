@@ -11,6 +11,7 @@ NO_OWNER = "待认领"
 NO_DEPARTMENT = "其他"
 _WEEKDAYS = "一二三四五六日"
 _DATED = re.compile(r"\d{1,2}月\d{1,2}")
+_DAY_OF_MONTH = re.compile(r"([0-9]{1,2}) ?[日号號]")
 _PART_OF_DAY = re.compile("[上中下]午|[早晚]上")
 _RELATIVE = re.compile(
     r"[今明后後昨]|周|週|星期|礼拜|禮拜|月[底初中]|[天时時][内內后後]|[上下]班|[上中下]午|[早晚]上|(?i:eod|today|tomorrow)"
@@ -56,6 +57,8 @@ def deadline(due: Due, said: date, today: date) -> str:
         return f"{due.text}（推测为{dated}）"
     if _DATED.search(due.text) or not due.text:
         return due.text or dated
+    if (of_month := _DAY_OF_MONTH.match(due.text)) and int(of_month[1]) == due.day.day and due.day.year == today.year:
+        return f"{due.day.month}月{due.text}"
     if said != today and _RELATIVE.search(due.text) and not _still_means(due, today):
         return f"{dated}（原话“{due.text}”）"
     if due.day == today and _PART_OF_DAY.match(due.text):
@@ -86,11 +89,6 @@ def lateness(item: Item, now: datetime) -> str:
 def by_deadline(item: Item) -> datetime:
     """A key that sorts the soonest first, and those with no date last."""
     return (item.due.limit if item.due and item.status is Status.OPEN else None) or datetime.max
-
-
-def number(item: Item) -> str:
-    """How a line of the minutes ends."""
-    return f" #{item.number}"
 
 
 def unsure(item: Item) -> str:

@@ -25,6 +25,7 @@ _QUESTION_COVERAGE = 0.25
 _REMARK_COVERAGE = 0.2
 _BACKGROUND = re.compile(r"[，；（](?:因|由于|原[因定先为]|此前)[^；）]{0,200}）?")
 """A reason or an earlier state, without which a statement still means the same."""
+_REPORTING = re.compile("通报|通知|告知|表示|提醒|反映|报告|要求|注意|可能|影响")
 _FORMERLY = re.compile(r"(?:台账|此前|之前|先前|原先)(?:的?(?:结论|待办|记录)|[中里])?|(?=原定)")
 
 
@@ -133,8 +134,8 @@ def check_answer(text: str, ground: Ground, scene: Scene, asked: list[Message]) 
 def _checked(text: str, missing: list[str], ground: Ground, scene: Scene, kind: Kind | None) -> str:
     if not missing:
         return with_terms(text, scene.glossary, ground.cited)
-    bare = _BACKGROUND.sub("", text)
-    if kind is not Kind.CONFLICT and bare and not any(fact in bare for fact in missing):
+    bare = _without_background(text, missing, kind, ground)
+    if kind is not Kind.CONFLICT and scene.terms(bare) and not unsupported(bare, ground.cited, scene.roster):
         ground.repairs.append(f"lost its background, because no cited message supports {_listed(missing)}")
         return with_terms(bare, scene.glossary, ground.cited)
     ground.repairs.append(f"uses the speaker's own words, because no cited message supports {_listed(missing)}")
@@ -145,6 +146,15 @@ def _checked(text: str, missing: list[str], ground: Ground, scene: Scene, kind: 
     # The quote may be a mere 好的; the message that the text was made from says more.
     source = max([ground.quoted, *ground.cited], key=lambda m: len(scene.terms(text) & scene.terms(m.text)))
     return own_words(source, ground.place if source == ground.quoted else None)
+
+
+def _without_background(text: str, missing: list[str], kind: Kind | None, ground: Ground) -> str:
+    """Without its reasons. A todo or question also does without an unsupported date that only says which one."""
+    bare = _BACKGROUND.sub("", text)
+    for fact in missing if kind in (Kind.TODO, Kind.QUESTION) else ():
+        if find_times(fact, ground.cause.time):
+            bare = re.sub(rf"(?<![在于到至从为])({re.escape(fact)})的?(?=\w\w)", "", bare)
+    return bare
 
 
 def _check_decided(ground: Ground) -> None:
@@ -162,7 +172,8 @@ def check_topic(claim: TopicClaim, scene: Scene, repairs: list[str]) -> Topic:
     unread = [message for message in cited if scene.unread(message)]
     if not unread:
         raise Unfounded("it cites no unread message")
-    if not claim.title or coverage(claim.summary, cited, scene.roster) < _TOPIC_COVERAGE:
+    summary = _REPORTING.sub(" ", claim.summary)
+    if not claim.title or not (coverage(summary, cited, scene.roster) >= _TOPIC_COVERAGE or scene.says(summary, cited)):
         raise Unfounded("the cited messages do not say this")
     borrowed, _ = scene.support(f"{claim.title}。{claim.summary}", cited)
     sources = [*cited, *borrowed]
