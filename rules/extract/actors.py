@@ -74,6 +74,7 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
     wishing = (
         actor.role is Role.NAMED and re.search("要是|如果", clause.plain) and "M" in clause.front and clause.deadline
     )
+    wishing = wishing or (actor.role is Role.ANYBODY and cues.WISH.search(clause.plain))
     if cues.ASKING_FACT.search(clause.plain) and not clause.inquires:
         return _asks_for_work(clause, actor)
     if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING, cues.CONSULTING)):
@@ -82,7 +83,7 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
         return False
     if clause.lead is None:
         called = actor.role is Role.NAMED or (actor.role is Role.EVERYBODY and clause.deadline is not None)
-        named = called and not re.search("[XcEM]", clause.shape) and not clause.asks
+        named = called and not re.search("[XcEM]|^N?Y[xV]+$", clause.shape) and not clause.asks
         if actor.role is Role.NAMED and (clause.is_deadline or re.search("xMmx+$|^NY?PZ?$", clause.shape)):
             return True  # 周五前, of what was just said; 宏达要个报价
         return bool((clause.terms and named) or (re.search("[NIY]D?Lx?Z?$", clause.shape) and "来" in clause.plain))
@@ -128,6 +129,8 @@ def _is_own_promise(line: Line, clause: Clause) -> bool:
 
 def _subject(line: Line, clause: Clause) -> Actor | None:
     front = clause.front if clause.lead is not None else clause.shape
+    if re.fullmatch("x{1,6}", clause.shape) and clause.plain.endswith("们"):
+        return Actor(Role.EVERYBODY)  # 姑娘小伙们
     if clause.volunteers:
         return Actor(Role.SPEAKER, (line.author,))
     if clause.entrusts:

@@ -184,7 +184,7 @@ class Clause:
             self.verb in verbs.INQUIRING
             and self.head is not None
             and bool(re.search("[PYNTLQS]", self.front))
-            and "C" in self.shape
+            and ("C" in self.shape or self.verb.endswith("下"))
         )
 
     @cached_property

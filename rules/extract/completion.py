@@ -33,6 +33,8 @@ class Completion(Listener):
         item = self._finished(clause, near)
         if item is None or self.line.seq in item.created.evidence or any("VXE" in c.shape for c in near[:1]):
             return False
+        if item in self.book.citing(self.line, Kind.TODO, Action.DUE_MOVED):
+            return False
         accepting = talk.is_acknowledgement(clause.plain) or (self.line.agrees and not clause.past)
         if accepting and len(item.steps) == 1 and self.line.time - item.touched <= 4 * _AT_ONCE:
             return False  # 妥了 and 保证完成 accept the task
@@ -44,7 +46,9 @@ class Completion(Listener):
             return False
         if for_everybody(item, self.book) and not re.search("[都全齐均]", clause.plain):
             return False
-        self._close(item, in_person=_in_person(clause, near, item), said=(*near, clause))
+        self._close(
+            item, in_person=_in_person(clause, near, item, self.book.parser.terms(item.text)), said=(*near, clause)
+        )
         return True
 
     def _close(self, item: Item, in_person: bool, said: Sequence[Clause]) -> None:
@@ -80,7 +84,9 @@ class Completion(Listener):
             repeats = _repeats_verb(clause, match.item)
             if match.item.owner == self.line.author:
                 least = 0.5 if repeats else _least_shared(clause, self.book.parser.terms(match.item.text), plainly)
-            elif any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) or (plainly and _did_it(clause)):
+            elif any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) or (
+                plainly and _did_it(clause) and things & self.book.parser.terms(match.item.text)
+            ):
                 least = 1
             elif repeats or plainly or "收到" in clause.plain:
                 least = 1 if repeats and (len(things) < 4 or "I" in clause.front) else 2
@@ -297,16 +303,16 @@ def _is_bare(clause: Clause) -> bool:
 def _did_it(clause: Clause) -> bool:
     """Whether it is 沙袋我码好了, where the speaker has done something with a thing that all know."""
     return (
-        re.match("[xVKT]*x[xVK]*I[^KNc]*[VC]E", clause.shape) is not None
+        re.match("[xVKT]*x[xVK]*I[^KNc]*[VCx]E", clause.shape) is not None
         and clause.verb not in verbs.LIGHT | verbs.NOT_WORK
     )
 
 
-def _in_person(clause: Clause, near: Sequence[Clause], item: Item) -> bool:
+def _in_person(clause: Clause, near: Sequence[Clause], item: Item, terms: frozenset[str]) -> bool:
     """Whether the speaker says that they did the work themselves."""
     if any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) and "N" not in clause.front:
         return True
-    if _did_it(clause) and any(term in plain(item.text) for term in clause.things):
+    if _did_it(clause) and clause.things & terms:
         return True
     stepping_in = cues.STEPPING_IN.search(clause.plain)
     speaker = any("I" in said.front for said in (*near[-2:], clause))

@@ -30,6 +30,8 @@ _LIST_MARK = re.compile(
 )
 _ASIDE = re.compile("（[^（）]{1,40}）$")
 """What a task's wording adds in brackets helps to find it, but does not tell it from another."""
+_QUOTED = re.compile("[“「][一-鿿]{2,8}[”」]")
+"""A label or a slogan, whose 我 is nobody here."""
 _PAUSES = frozenset("啊呗吧呀嘛哦呢")
 _FILE = re.compile(r"\[(?:文件|file)\] ?(.*)")
 
@@ -205,6 +207,7 @@ class Parser:
 
     def _known(self, message: Message, text: str) -> dict[int, Word]:
         known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
+        known |= {match.start(): term_word(match.group(), match.start()) for match in _QUOTED.finditer(text)}
         for span in find_times(message.text, message.time):
             if text[span.start].strip():
                 known[span.start] = Word("T", text[span.start : span.end], span.start, span.end, time=span)

@@ -7,16 +7,18 @@ added as it was said, which may be wordy but is never garbled.
 import re
 from collections.abc import Sequence
 
-from rules.extract import phrases, wording
+from rules.extract import phrases, talk, wording
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.nouns import noun_size
 from rules.extract.tagging import Word
-from rules.extract.words import cues, verbs
+from rules.extract.words import cues, grammar, verbs
 from rules.script import plain
 
 _LONGEST = 22
 """In characters, of what goes in brackets."""
+_STATING = frozenset(("还", "又", "都", "着", "得", "该", "想", "让", "催"))
+"""Inside what looks like a noun phrase, these show a statement."""
 _LATER = 2
 """People name the matter first, so each later clause must name this much more to be preferred."""
 
@@ -39,7 +41,7 @@ def background_in(line: Line, clauses: Sequence[Clause], task: str) -> str:
     if not told:
         return ""
     best = _best(told, task)
-    if _is_said_in(best, task):
+    if _is_said_in(best, task) or sum(term in plain(task) for term in best.terms) > 1:
         return ""
     others = [c for c in told if c is not best and not _is_said_in(c, task) and _weight(c, task) > 4]
     second = [c for c in others if len(c.plain) + len(best.plain) < _LONGEST and noun_size(best.words) < 5][:1]
@@ -61,7 +63,7 @@ def explained(task: str, matter: str, *, bare: bool) -> str:
     """A task with what it is about. A `bare` one, which names nothing, follows its matter as it would in speech."""
     if not (bare and task and matter):
         return wording.with_matter(task, matter)
-    return matter if task in matter else f"{matter}，{wording.in_writing(task)}"
+    return matter if task in matter and re.search("还没|[让要]", matter) else f"{matter}，{wording.in_writing(task)}"
 
 
 def _telling(clauses: Sequence[Clause]) -> list[Clause]:
@@ -71,10 +73,14 @@ def _telling(clauses: Sequence[Clause]) -> list[Clause]:
         for clause in clauses[:8]
         if noun_size(clause.words) > 1
         and not clause.is_deadline
-        and not (cues.OPENER.search(clause.plain) and not clause.is_noun_phrase and noun_size(clause.words) < 4)
-        and not cues.JUSTIFYING.match(clause.plain)
+        and not (
+            cues.OPENER.search(clause.plain)
+            and (noun_size(clause.words) < 4 or clause.plain.endswith(("想法", "通知")))
+        )
+        and not (cues.JUSTIFYING.match(clause.plain) or talk.is_acknowledgement(clause.plain))
+        and not re.match("先?别|不要|在.{2,4}$", clause.plain)
         and not (cues.WAITING.match(clause.plain) and noun_size(clause.words) < 3)
-        and not re.fullmatch("[NY]+[^KTX]{1,7}", clause.shape)  # 小马文笔好 says why it is he who is asked
+        and not re.fullmatch("(?:[NY]|xY)+[^KTX]{1,7}", clause.shape)  # 小马文笔好 says why it is he who is asked
         and not (clause.asks and (cues.CHOOSING.search(clause.plain) or re.search("不[?]?$", clause.plain)))
     ]
 
@@ -109,9 +115,12 @@ def _without_address(line: Line, clause: Clause) -> str:
 
 def _with_verb(clause: Clause, verb: str) -> Sequence[Word]:
     """The object that the same verb has here: 得印一千张传单, 押金还没退. Any verb will do for 弄 or 处理."""
-    for found in re.finditer("^[JN]*((?:T[KR]?)?[xg|V][xgVKR|T]*?)D?[XM]x?(V)|(V)C?m?([xg][xgVK]*)E?Z?$", clause.shape):
+    for found in re.finditer(
+        "^[JN]*(?:YK)?((?:T[KR]?)?[xg|V][xgVKR|T]*?)I?D?[XM]x?(V)|(V)C?m?([xg][xgVK]*)E?Z?$", clause.shape
+    ):
         said = clause.words[found.start(2 if found[2] else 3)].plain
-        if said == verb or (found[2] and (not verb or verb in verbs.GENERAL)):
+        alike = not verb or verb in verbs.GENERAL or {said, verb} <= verbs.DELIVERING
+        if said == verb or (found[2] and alike):
             return clause.words[slice(*found.span(1 if found[2] else 4))]
     return ()
 
@@ -125,14 +134,22 @@ def _awaited(clause: Clause) -> Sequence[Word]:
 
 def _whole_subject(clause: Clause) -> Sequence[Word]:
     """The clause's subject, if what is said of it names nothing more: 大厅那盏吊灯太暗了."""
-    short_verb = any(word.tag in "VG" and len(word.plain) == 1 for word in clause.words)
+    short_verb = any(word.tag == "V" and len(word.plain) == 1 for word in clause.words[1:])
     if clause.plain.endswith("说"):
         return ()
     nominal = not (short_verb or re.search("[^xVgKRT|G]|^[^KR]*V$", clause.shape) or cues.NEED.search(clause.plain))
-    if (clause.is_noun_phrase and "V" not in clause.shape[:1]) or nominal:
+    nominal = nominal or bool(
+        re.fullmatch("[xVGLRTgM]+K[xVg]*[xV]", clause.shape) and not cues.NEED.search(clause.plain)
+    )
+    stating = any(word.plain in _STATING for word in clause.words[1:]) or clause.plain[-1] in grammar.STATES | {
+        "多",
+        "少",
+    }
+    if ((clause.is_noun_phrase and "V" not in clause.shape[:1]) or nominal) and not stating:
         return phrases.stripped(list(clause.words), keep_first="T")
     heading = phrases.heading_of(clause)
     rest = clause.words[clause.words.index(heading[-1]) + 1 :] if heading else ()
     said = "".join(word.plain for word in rest)
     slight = noun_size(rest) <= min(2, noun_size(heading) / 2)
-    return heading if slight and not re.search("^[还也]?[有是在个]|说", said) else ()
+    slight = slight and bool(heading) and heading[-1].plain not in grammar.STATES
+    return heading if slight and not re.search("^[还也]?[有是在个]|[说问]", said) else ()

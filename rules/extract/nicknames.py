@@ -8,8 +8,8 @@ from rules.members import Member, Naming, Roster
 from rules.script import plain
 
 _TITLES = ("总", "哥", "姐", "工", "老师", "经理", "主任", "师傅", "医生", "律师", "会计", "店长", "教练")
-_CALLED = re.compile(r"(?:^|(?<=[\s,。;!?请]))(?:([一-鿿]{2,3}?)(?=[\s,你您啊]|麻烦|辛苦|负责|牵头|$)|([一-鿿]{2}))")
-"""A given name may open any clause, but a surname counts only in a call. Elsewhere 陈总 is as likely to be a customer."""
+_CALLED = re.compile(r"(?:^|(?<=[\s,。;!?请]))(?:([一-鿿]{2,3}?)(?=[\s,你您啊]|麻烦|辛苦|负责|牵头|$)|[一-鿿]{2})")
+"""A given name may open any clause. A surname counts only in a call: elsewhere 陈总 may well be a customer."""
 
 
 class Nicknames:

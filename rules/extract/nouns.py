@@ -18,7 +18,7 @@ _MONTH = re.compile("月份?$|季度$")
 _NO_NAME = re.compile(r"[新终初改正]|[个份张版]$|\d\d")
 """A version or a quantity of a thing is still that thing."""
 _FILLER = re.compile(
-    r"(?<![a-z\d])(?!^\d{4}$)[\d.一两二三四五六七八九十百千万几半]+多?[个件台套箱吨米份张条版块片桶批题页章句车笔户家轮盏本册次]?"
+    r"(?<![a-z\d])(?!\d\d(?!00)\d\d$|\d[a-z])[\d.一两二三四五六七八九十百千万几半]+多?[个件台套箱吨米份张条版块片桶批题页章句车笔户家轮盏本册次]?"
     "|[人事儿的些点新好着里上下面头]|师傅|厂家|初稿|准信|意见|初版|原来|说法|答复|清单|上门|原路|口风|名单|方案|结果|电话|东西|情况"
 )
 _LONGEST_NAME = 4
@@ -69,7 +69,7 @@ def noun_size(words: Sequence[Word]) -> int:
         if word.tag == "x" or (word.tag == "V" and len(word.plain) > 1 and word.plain in verbs.SPECIFIC)
     )
     text = _FILLER.sub("", "".join(named))
-    return len(re.sub("[a-z][a-z0-9]+", "ooo", text))
+    return len(re.sub("[a-z][a-z0-9]+|\\d[a-z]", "ooo", text))
 
 
 def _apart(ours: frozenset[str], theirs: frozenset[str]) -> bool:

@@ -9,7 +9,7 @@ from rules.extract.lines import Line
 from rules.extract.tagging import Word, shape_of
 from rules.extract.words import cues, grammar, verbs
 
-_EDGE = "TIYAWOUPQMSDLJZRKEHcmXG|"
+_EDGE = "TIYAWOUPQMSDLJZRKEHcmXGB|"
 _CHAINED = {verb for verb in verbs.SPECIFIC if len(verb) > 1} | verbs.CAUSING
 _WANTING = ("要", "需要", "缺", "少", "差", "还要")
 _FIGURE = re.compile(r"[\d.,]+.{0,2}")

@@ -90,7 +90,7 @@ def _find(line: Line, book: Book) -> list[Request]:
 
 
 def _implied(line: Line, book: Book) -> list[Request]:
-    """Whatever its grammar, a message that calls on somebody and sets a deadline may be a task: 年报30号截止，老陈记着点."""
+    """Whatever its grammar, a call on somebody with a deadline may be a task: 年报30号截止，老陈记着点."""
     clauses = line.clauses[:6]
     dated = [c for c in clauses if c.deadline and not (c.past or c.negated or cues.REPORTED.search(c.plain))]
     limited = [c for c in dated if c.deadline and (c.deadline.deadline or cues.FALLING_DUE.search(c.plain))]
@@ -121,6 +121,12 @@ def _addressed(found: list[Request], line: Line) -> list[Request]:
         return found
     due = next((request.due for request in found if request.due), None)
     return [replace(open_ended[0], actor=Actor(Role.NAMED, tuple(line.named)), due=due)]
+
+
+def _lacks_object(clause: Clause) -> bool:
+    """Whether it names nothing, or only who is to be asked: 叫印刷厂重印."""
+    sending_for = clause.verb in verbs.CAUSING and re.search("xVC?Z?$", clause.shape) and not phrases.topic_of(clause)
+    return clause.substance < 2 or bool(sending_for)
 
 
 def _earlier_chain(line: Line, book: Book) -> Line | None:
@@ -209,10 +215,13 @@ class _Draft:
 
     def request(self, line: Line, book: Book) -> Request | None:
         acts = [clause for clause in self.clauses if self._is_work(clause)] or self.clauses[:1]
+        acts = [clause for clause in acts if "c" not in clause.shape or clause.verb != "看"] or acts  # 我看着是脏
         main = next((clause for clause in acts if phrases.own_object(clause)), acts[0])
         if main.verb in verbs.LIGHT and main.substance < SOLID:
             main = next((clause for clause in acts if clause.verb not in verbs.EMPTY), main)
         signs = strength(Utterance(line, self.actor, self.clauses, self.earlier, main, self.due, self.sequel))
+        if main.substance < 2 and not main.listed and any(clause.listed for clause in self.earlier):
+            return None  # 请按时完成, after a list
         if not (signs or self._is_repair_wanted(line)):
             return None
         text = self._text(line, book, main, acts)
@@ -245,14 +254,18 @@ class _Draft:
         around = self._around(line, main)
         if cues.REASON.search(main.plain) and main.shape[0] == "T" and (due := matters.object_in(line, around, "")):
             return due  # 考勤还没给我，后天要算工资了
-        thing = matters.object_in(line, around, main.verb)
+        first = self.clauses[0]
+        topic = phrases.topic_of(first) if main is not first and re.search("x[NIY]D?[LV]", first.shape) else ()
+        thing = line.spell(topic) or matters.object_in(line, around, main.verb)
+        if main.terms & book.parser.terms(thing):
+            thing = ""  # the task names it already
         text = wording.task(line, main, thing, speaker)
         for step in (act for act in acts[acts.index(main) + 1 :] if phrases.own_object(act) and not act.asks):
             further = wording.task(line, step, "", speaker)
             if size(further) > 1 and (main.verb in verbs.PREPARING or size(text) < SOLID):
                 text = wording.shorten(f"{text}，{further}", wording.LONGEST_TASK)
                 break
-        if (size(text) < SOLID or acts[0].substance < 2 or any(map(matters.heads, around))) and not (
+        if (size(text) < SOLID or _lacks_object(acts[0]) or any(map(matters.heads, around))) and not (
             main.listed and size(text) > 1
         ):
             return matters.explained(text, matters.background_in(line, around, text), bare=size(text) < 2)

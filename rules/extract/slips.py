@@ -28,7 +28,13 @@ class Slips(Listener):
             self._reopen(item)
             if offer and not (line.has(cues.SOONEST) or re.search("VI", offer.shape)):
                 self._move(item, offer, doubtful=line.has(cues.ASKING_LEAVE, cues.HEARSAY))
-            if item.status is Status.OPEN and not book.cites(item, line) and line.has(cues.UNFINISHED, cues.UNABLE):
+            just_given = len(item.steps) == 1 and line.time - item.touched <= _SAME_TALK  # a no is then a refusal
+            if (
+                item.status is Status.OPEN
+                and not just_given
+                and not book.cites(item, line)
+                and line.has(cues.UNFINISHED, cues.UNABLE)
+            ):
                 book.record(item, Action.NOTED, line)
         elif offer and not offer.asks and offer.substance <= 6 and (item := self._in_trouble(offer)):
             self._move(item, offer, doubtful=False)

@@ -145,13 +145,15 @@ def _told(said: Utterance, signs: int) -> int:
 
 def _asked_of_all(said: Utterance, signs: int) -> int:
     polite = said.led_by("[PS]")
-    addressed = "A" in said.first.front and said.due is not None
+    addressed = "A" in said.first.front and said.due is not None and (said.first.substance > 1 or not said.due.last_day)
     ordering = said.limited or (said.due and (polite or "B" in said.first.shape)) or (polite and said.bounded)
     return signs + 1 + 2 * polite if ordering or addressed else 0
 
 
 def _asked_of_anyone(said: Utterance, signs: int) -> int:
     seeking = said.led_by("[LSPQ]|M.?W") or re.match("[来找]个?人|.{0,4}能", said.first.plain)
+    if cues.WISH.search(said.first.plain):
+        return 1
     if re.search("有人", said.first.plain) and not (said.first.asks or said.led_by("[MPQS]")):
         return 0  # there is somebody who does it
     favour = said.due is None and said.main.verb in verbs.DELIVERING

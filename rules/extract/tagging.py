@@ -147,6 +147,8 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
         return "D"  # 你看能不能
     if word.plain == "点" and before.tag in "Vx" and after == "x" and before.plain in "进买订补加弄拿备":
         return "m"
+    if word.plain in ("问下", "问一下") and before.tag in "PYLTSQ":
+        return "V"
     if word.plain == "另" and after in "VG":
         return "D"
     if word.plain == "哈" and before.tag == "V" and after == "x":  # 比哈价

@@ -208,7 +208,9 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
     if asking.has(chatter.PRIVATE) or asking.idle or book.bantering(asking):
         direct = direct and line.agrees
     if request.actor.role is Role.ANYBODY:
-        return _steps_forward(line)
+        return _steps_forward(line) or (
+            direct and line.asks and book.leads(asking.author, line.time) and asking.has(cues.WISH)
+        )
     if book.citing(asking, Kind.QUESTION, Action.ANSWERED) and not request.due:
         return False  # advice, and thanks for it
     if request.clause.lead is None and book.citing(asking, Kind.DECISION):
@@ -225,7 +227,7 @@ def _takes(line: Line, request: Request, asking: Line, book: Book) -> bool:
         soon = direct or asking in book.before(line, 3, timedelta(hours=1))
         pointed = (ordered and not any(c.past for c in line.clauses)) or (direct and request.clause.lead is not None)
         marked = request.due is not None or re.search("[PQYLBS]|V[Cm]", request.clause.shape)
-        implied = line.asks or (pointed and bool(marked))
+        implied = line.asks or (pointed and bool(marked) and not upward)
         return addressed and (_accepts(line) or (soon and earnest and implied))
     ordered = ordered or request.due is not None
     if request.actor.role is Role.LISTENER and "Q" in request.clause.front and not _accepts(line):
@@ -350,11 +352,16 @@ def _antecedent(request: Request, line: Line, book: Book) -> Line | None:
 def _in_full(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
     """A slight task, such as 换灯泡, with the matter that gave rise to it."""
     text = request.text
-    if book.parser.size(text) >= SOLID or request.clause.listed or "（" in text:
+    for old in book.answered_by(line, 1, timedelta(minutes=30)):
+        wishes = [c for c in old.clauses if cues.WISH.search(c.plain)] if request.actor.role is Role.SPEAKER else []
+        if wishes and not old.terms & book.parser.terms(text) and (wanted := matters.object_in(old, wishes, "")):
+            return wording.with_matter(text, wanted), [old.seq]
+    if book.parser.size(text) >= SOLID or request.clause.listed or re.search("[（，]", text):
         return text, []
     following = "R" in request.clause.shape[1:] or line.plain.startswith("那")
     for nth, old in enumerate(book.answered_by(line, 3, timedelta(minutes=30))):
-        caused = old.has(cues.TROUBLE) or (not nth and (following or old.has(cues.NEED)))
+        caused = not nth and (following or old.has(cues.TROUBLE, cues.NEED))
+        caused = caused and (book.parser.size(text) < 3 or following)
         if (caused or old.terms & request.clause.things) and not (
             old.idle or old.joking or book.citing(old, Kind.TODO)
         ):
@@ -371,7 +378,7 @@ def _wording(request: Request, line: Line, book: Book) -> tuple[str, list[int]]:
         return _in_full(request, line, book)
     clause, speaker = request.clause, book.roster.name(line.author) or ""
     telling = "V" in clause.shape[(clause.head or 0) + 1 :] or (len(clause.verb) > 1 and clause.verb in verbs.SPECIFIC)
-    alone = request.text if request.due and (telling or phrases.own_object(clause)) else ""
+    alone = request.text if request.due and len(request.text) > 2 and (telling or phrases.own_object(clause)) else ""
     source = _antecedent(request, line, book)
     if source is None or book.citing(line, Kind.TODO):
         return alone, []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from rules.extract.book import Book
@@ -80,6 +81,8 @@ class _Changes(Listener):
         if item is None or cue in item.text:
             return False
         own = self._wording(item)
+        if item.owner == line.author and cue in ("先不", "暂不", "暂时不") and "I" in clause.front:
+            return False  # the owner waits
         if line.named and item.owner not in line.named and not line.terms & own:
             return False  # said to somebody else
         foreign = [term for term in clause.terms - own if not set(term) & set(cue)]
@@ -127,14 +130,12 @@ class _Changes(Listener):
     def _left_undone(self) -> Item | None:
         """The todo that its owner has just said is unfinished."""
         for old in self.book.answered_by(self.line, 3, timedelta(hours=2)):
-            if (
-                old.has(cues.UNFINISHED, cues.UNABLE, cues.REFUSING, cues.HANDING_OVER)
-                and old.author != self.line.author
-            ):
-                noted = [item for item in self.book.citing(old, Kind.TODO, Action.NOTED) if item.owner == old.author]
-                owned = self.book.owned(old.author, old.time)
-                only = owned if len(owned) == 1 and re.search("[谁人位].{0,3}[接顶替]", old.plain) else []
-                item = next(filter(None, (*noted, self.book.own_named_in(old), *only)), None)
+            if old.has(cues.UNFINISHED, cues.UNABLE, cues.REFUSING, cues.SEEKING) and old.author != self.line.author:
+                noted = [item for item in self.book.citing(old, Kind.TODO) if item.owner == old.author]
+                named = (m.item for m in self.book.search(Kind.TODO, old.terms, old.time) if m.item.owner == old.author)
+                item = next(
+                    filter(None, (*noted, self.book.own_named_in(old), *(named if old.has(cues.SEEKING) else ()))), None
+                )
                 if item and item.status is Status.OPEN:
                     return item
         return None
@@ -196,7 +197,7 @@ class _Changes(Listener):
         ):
             return False
         item = self._about(clause, (), focus=False)
-        if item is None and not clause.things and not any(len(other.things) > 2 for other in near):
+        if item is None and not clause.things and not any(other.substance > 1 for other in near):
             talk = self.book.answered_by(line, 1, timedelta(minutes=30))
             items = [item for old in talk for item in self.book.citing(old, Kind.TODO) if item.status is Status.OPEN]
             item = items[0] if len(items) == 1 else None
@@ -226,7 +227,10 @@ class _Changes(Listener):
         return next((item for item in self.book.citing(self.line, Kind.TODO) if item.status is Status.OPEN), None)
 
     def _move(self, item: Item, span: TimeSpan, sure: bool) -> None:
-        if moves(item, due := as_due(span)):
+        due = as_due(span)
+        if due.at and item.due and item.due.day and not re.search("[今明后周期拜号日]", span.text):
+            due = replace(due, day=max(item.due.day, span.day))  # an hour alone leaves the day as it is
+        if moves(item, due):
             self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=not sure)
 
     def hear_mention(self) -> None:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Postfix
 
+from rules.extract import talk
 from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.nouns import noun_size
@@ -23,6 +24,8 @@ _PLAINER = {
     "办": "办理",
     "牵个头": "牵头",
     "张罗": "筹办",
+    "问一下": "问",
+    "问下": "问",
     "take": "负责",
     "own": "负责",
     "搞掂": "完成",
@@ -92,16 +95,16 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     else:
         names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
         text = _Predicate(line, clause, clause.lead, clause.head, names).phrase(thing)
-    text = re.sub("(?<=[发寄送])给$", "出", text)  # to 你, whom the minutes do not name
+    text = re.sub("(?<=[发寄送])给$", "出", re.sub("怎么样$", "", text))  # to 你, whom the minutes do not name
     return shorten(text[2:] if re.search("^[^V]*VV.", clause.shape) and text[:2] == "负责" else text, LONGEST_TASK)
 
 
 def with_matter(task: str, matter: str) -> str:
     """A task with the matter that it concerns: in place of its object, if that is short for it, or else after it."""
     tail = Postfix.similarity(task, matter)
-    if tail > 1 and "，" not in matter:
+    if tail > 1 and not re.search("[，不没了要]", matter):
         return task[:-tail] + matter
-    if matter in task or not task:
+    if matter in task or not task or task.endswith("）"):
         return task or matter
     return f"{task}（{matter}）"
 
@@ -164,14 +167,17 @@ class _Predicate:
     def _object(self, thing: str) -> tuple[str, bool]:
         """The object that does not follow the verb, and whether the verb puts it somewhere."""
         topic, tail = self.line.spell(self.fronted), shape_of(self.tail)
-        placed = bool(re.match("[CL]*G|C?[IN]|[CL]+[xgO]", tail)) or self.verb.plain.endswith("给")
+        placed = bool(re.match("[CL]*G|C?[IN]|[CL]+[xgO]", tail)) or (
+            self.verb.plain.endswith("给") and tail[:1] != "m"
+        )
         placed = placed or _is_place(self.tail)
         sending = self.verb.plain in verbs.DELIVERING
         heading = _heading(self.line, self.clause)
         if heading and (topic or placed or sending):
             return heading + topic, placed
         lacking = (
-            not own_object(self.clause)
+            placed
+            or not own_object(self.clause)
             or noun_size([*self.middle, self.verb, *self.tail]) < 2
             or re.fullmatch("L[xgO][^V]*", tail)
         )
@@ -189,6 +195,7 @@ def _heading(line: Line, clause: Clause) -> str:
         earlier and earlier[0].is_noun_phrase and earlier[0].sentence == clause.sentence and len(earlier[0].plain) <= 16
     )
     fits = fits and not (clause.shape[0] == "N" and len(earlier[0].plain) < 3)  # 漂亮，小马你去…
+    fits = fits and not (talk.is_acknowledgement(earlier[0].plain) or earlier[0].plain.endswith("们"))
     return line.spell(earlier[0].words) if fits and not earlier[0].terms & clause.terms else ""
 
 
@@ -223,7 +230,7 @@ def _verb_before_object(line: Line, verb: Word, tail: Sequence[Word]) -> str:
         return "完成"
     if result == "掉" and verb.plain not in "清换关删拆撤退扔":
         result = ""
-    return _PLAINER.get(verb.plain) or line.spell([verb]) + result
+    return _PLAINER.get(verb.plain) or line.spell([verb]).removesuffix("给") + result
 
 
 def _kept(clause: Clause, start: int, end: int) -> list[Word]:

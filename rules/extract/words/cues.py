@@ -54,6 +54,7 @@ WAITING = any_of(r"""
 [^\s,;。]{1,6}[到来好]了(?=我?就)
 等(?![下会等级保于])[^\s,;。]{2,16}?(?:[了好完]?(?:之后|以后|后)|了|出来|下来|(?=[我你]?[再就]))
 """)
+WISH = any_of("(?:要是|如果|最好)能?有")
 FALLING_DUE = any_of("截[止稿] [号天一二三四五六日](?:交|要|给我)")
 LIMIT = any_of("截止 期限 时间 deadline ddl 为止 之前 以前 内 前 限")
 SHARING_OUT = any_of("分工 分一下 安排 任务 负责 认领 待办 todo action")
@@ -71,7 +72,7 @@ REFUSING = any_of("""
 
 CONSULTING = any_of("[你您]们?(?:觉得|认为|感觉|估计)")
 ASKING_WHEN = any_of("(?:啥|什么)时候 几时 哪天 几号 多久")
-REASON = any_of("[要就得].{1,6}了$ [要得]?用$ 要[看查]$")
+REASON = any_of("[要就得].{1,6}了$ [要得]?用$ 要[看查]$ 前[要得]\\w{1,3}$")
 """Says why the work is wanted by then, and is not the work: 周四要印了, 明天开会用."""
 NEED = any_of("还没 没[有了人] 不[齐够准行热冷亮] [缺坏] 只[剩有够] 就[剩够] 见底 催 又.{1,3}了")
 """In the message before a task, these show that it gave rise to the task."""
@@ -80,6 +81,7 @@ THIRD_PARTY = re.compile(
 )
 """At the start of a clause, these show that somebody outside the group is to act."""
 OPENER = any_of("""
+想法$ 通知$
 ^(?:打扰|不好意思|抱歉|辛苦|谢谢|有个|有件|还有个|还有件|对了|顺便|另外|跟大家|向大家|提醒|注意|通知|经研究|各位).{0,6}$
 ^.{0,4}(?:说一[声下]|问一?[下句]|提醒一?下|汇报.{0,4})$ ^.{0,3}(?:不急|别急|不着急|不能拖|要紧)
 """)
@@ -159,6 +161,8 @@ PROGRESS = any_of("""
 已经? 正在 现在在 目前 截至 完工 完成 进度 还[剩差缺] 到[货账场] 上线 [签批定]下来 [谈签约][好拢了] 出来了 通过 入围
 中标
 """)
+SEEKING = any_of("[谁人位事].{0,3}[接顶替救] 换个?人")
+"""The owner looks for somebody to take over."""
 HANDING_OVER = any_of("交给 转给 转交 移交 转请 改由 接 替 顶 换")
 
 # Decisions
