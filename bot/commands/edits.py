@@ -1,4 +1,4 @@
-"""The one place where a person changes the ledger, whether from the chat, the console or the API."""
+"""The one place where a person changes the ledger, whether from the chat or the console."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
