@@ -9,9 +9,10 @@ from rules.extract.tagging import Word
 
 DAY, HOUR, PLACE, MONEY_OR_BARE = "day", "hour", "place", ""
 _UNIT = re.compile(
-    r"美[金元]|公[斤里分]|小时|分钟|个[月点]|[%折件个台套箱吨米人天份张柜桌瓶斤克平方片根支次楼层位间车包袋]|mm|cm|kg"
+    r"美[金元]|公[斤里分]|小时|分钟|个[月点]|[%折件个台套箱吨米人天份张柜桌瓶斤克平方片根支次楼层位间车包袋]"
+    r"|[盘册例枝条只辆页卷匹颗棵度岁瓦亩托板单笔场节名户家罐桶盒秒床把部架头双副升]|(?:mm|cm|kg|kw|ml|ms|[gt]b?)(?![a-z])"
 )
-_SAME_UNIT = {"位": "人", "层": "楼", "美金": "美元", "个点": "%"}
+_SAME_UNIT = {"位": "人", "名": "人", "gb": "g", "tb": "t", "层": "楼", "美金": "美元", "个点": "%"}
 _CODE = re.compile(r"[a-z#第-]")
 _NAMES_A_DAY = re.compile(r"[今明后昨周号日月/]|礼拜|星期")
 
@@ -52,4 +53,10 @@ def close(a: Figure, b: Figure) -> bool:
 def comparable(a: Figure, b: Figure) -> bool:
     """Whether two different figures are near enough to be versions of one."""
     low, high = sorted((a.value, b.value))
-    return a.unit == b.unit and low < high and (high - low <= 62 if a.unit in (DAY, HOUR) else high <= 4 * low)
+    units = {a.unit, b.unit}
+    unit_left_out = MONEY_OR_BARE in units and low >= 100 and units.isdisjoint((DAY, HOUR))  # 8000册; 是5000
+    return (
+        (len(units) == 1 or unit_left_out)
+        and low < high
+        and (high - low <= 62 if a.unit in (DAY, HOUR) else high <= 4 * low)
+    )

@@ -1,69 +1,148 @@
-"""Tells whether two questions ask the same thing in different words."""
+"""Tells whether two questions ask the same thing in different words.
+
+People who repeat a question keep its matter and change its wording. Two questions with the same wording around
+different nouns are the likeliest to be confused, and are never one.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
 
-from rapidfuzz.distance import Postfix
+from rapidfuzz.distance import LCSseq
 
-from rules.duplicates import same
 from rules.extract.book import Book
-from rules.extract.clauses import Clause
+from rules.extract.clauses import Clause, is_content
+from rules.extract.dialects import standard
 from rules.extract.lines import Line
+from rules.extract.question_cues import AGAIN, ASKING, FRAME, SLIGHT, SUBJECT, SUBJECTS, WANTED
 from rules.extract.words import cues, synonyms
 from rules.ledger import Kind
 
+ALIKE = 2.0
+"""The likeness at which two questions are one."""
 _KINDRED = re.compile(
-    r"(?<![a-z\d])[a-z](?![a-z])|\d+|[一二三四五六七八九十]+(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
+    r"(?<![a-z\d])[a-z](?![a-z\d])|\d+(?=[号楼层期区组店栋班线])|[一二三四五六七八九十]+(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
 )
-_COUNTED = re.compile(r"[\d一两几]")
+_UNIT = re.compile(r"[a-z][a-z\d]+|\d{2,}|[一-鿿]")
+_LONGEST = 150
+_SAME_WORDING = 4
+"""So many characters in a row, with a word of asking among them."""
 
 
-def same_question(old: Line, line: Line, book: Book) -> bool:
-    if same(old.message.text, line.message.text):
-        return True
-    if not _want_the_same(old, line) or contrast(old, line):
-        return False
-    a, b = gist(old), gist(line)
-    common = {term for term in a & b if term not in synonyms.EVERYDAY and not _COUNTED.match(term)}
-    letters = [{char for term in terms for char in ([term] if term.isascii() else term)} for terms in (a, b)]
-    share = len(letters[0] & letters[1]) / (min(map(len, letters)) or 1)
-    if len(common) > 1 and share >= 0.5:
-        return True
-    return share >= 0.15 and any(_is_telling(term, (old, line), book) for term in common)
+class _Matter(NamedTuple):
+    text: str
+    """The content words, with a space for everything else."""
+    nouns: str
+    """The same without the verbs."""
+    wording: str
+    """All but its names, times, punctuation and courtesies."""
+    units: frozenset[str]
+    """Its characters, Latin words and numbers."""
+    subjects: frozenset[tuple[str, ...]]
+    wanted: frozenset[str]
+
+
+def asking(line: Line) -> list[Clause]:
+    return [clause for clause in line.clauses[:12] if clause.asks or _asks_quietly(standard(clause.plain))]
+
+
+def _asks_quietly(text: str) -> bool:
+    return ASKING.search(text) is not None and not re.search("看|确认|查|问问", text[:6])
+
+
+def likeness(old: Line, line: Line, book: Book) -> float:
+    """About one for each word that the questions share. Below zero if they name different things."""
+    a, b = _matter(old), _matter(line)
+    if contrast(old, line):
+        return -inf
+    runs = _common_runs(a.text, b.text)
+    words = sum(_weight(run, line, book) for run in runs)
+    subjects = [
+        group
+        for group in a.subjects & b.subjects
+        if not any(run in word or word in run for run in runs for word in group)
+    ]
+    covered = set(_UNIT.findall(" ".join(runs))) | {char for group in subjects for word in group for char in word}
+    characters = len(a.units & b.units - covered - SLIGHT)
+    matter = words + len(subjects) + 0.4 * min(characters, 3)
+    if matter < 0.8 or not _want_the_same(old, line):
+        return min(matter, 0.8)
+    share = len(a.units & b.units | covered & a.units & b.units) / (min(len(a.units), len(b.units)) or 1)
+    again = line.has(AGAIN)
+    hints = (bool(a.wanted & b.wanted), again, again and old.author == line.author, share >= 0.5)
+    doubts = (
+        bool((a.wanted ^ b.wanted) & {"time"}) and not (a.wanted and b.wanted),
+        2 * _rival_subjects(old, line, runs),
+    )
+    return matter + 0.5 * (sum(hints) - sum(doubts))
+
+
+@lru_cache(maxsize=256)
+def _matter(line: Line) -> _Matter:
+    whole = standard(line.plain[:_LONGEST])
+    words = line.words[:_LONGEST]
+    text = _unframed(word.plain if is_content(word) or word.tag in "gL" else " " for word in words)
+    nouns = _unframed(
+        word.plain if word.tag == "x" or (word.tag == "V" and len(word.plain) > 1) else " " for word in words
+    )
+    wording = re.sub("请[问示]|[吗呢啊呀]", "", standard("".join(w.plain for w in words if w.tag not in "NT|")))
+    subjects = frozenset(SUBJECTS[word] for word in SUBJECT.findall(whole))
+    asked = " ".join(standard(clause.plain) for clause in asking(line))
+    return _Matter(text, nouns, wording, frozenset(_UNIT.findall(text)), subjects, frozenset(wanted_by(asked or whole)))
+
+
+def _unframed(words: Iterable[str]) -> str:
+    return FRAME.sub(" ", standard("".join(words)))
+
+
+def search_terms(line: Line, book: Book) -> frozenset[str]:
+    """The line's terms, and those of the other words for its matter."""
+    return line.terms.union(*(book.parser.terms(" ".join(group)) for group in _matter(line).subjects))
+
+
+def _common_runs(a: str, b: str) -> list[str]:
+    """The longest stretches of `a` that `b` has too: Latin words, numbers, and two or more characters."""
+    theirs = set(_UNIT.findall(b))
+    runs = [unit for unit in _UNIT.findall(a) if len(unit) > 1 and unit in theirs]
+    for han in re.findall("[一-鿿]{2,}", a):
+        shared = "".join("x" if han[i : i + 2] in b else " " for i in range(len(han) - 1))
+        runs += [han[found.start() : found.end() + 1] for found in re.finditer("x+", shared)]
+    return [run for run in dict.fromkeys(runs) if not set(run) <= SLIGHT]
+
+
+def _weight(run: str, line: Line, book: Book) -> float:
+    """A customer's or a project's name is in all sorts of questions, and in todos too."""
+    if run in synonyms.EVERYDAY or sum(m.shared >= 1 for m in book.search(Kind.TODO, [run], line.time)) >= 3:
+        return 0.6
+    return 1 if run.isascii() else min(1 + 0.3 * (len(run) - 2), 1.6)
 
 
 def _want_the_same(a: Line, b: Line) -> bool:
-    ours, theirs = wanted_by(a.plain), wanted_by(b.plain)
+    ours, theirs = _matter(a).wanted, _matter(b).wanted
     if ours and theirs:
-        return bool(ours & theirs)
-    if (ours | theirs) & {"time", "amount", "person"}:
-        return not any((line.has(cues.ASKING_WHETHER, cues.CHOOSING)) and not wanted_by(line.plain) for line in (a, b))
-    return not (ours | theirs) & {"status", "reason"}
-
-
-def _is_telling(term: str, lines: Sequence[Line], book: Book) -> bool:
-    """Whether sharing this one term is enough. A customer's or a project's name is in all sorts of questions."""
-    owning = all(re.search(f"{re.escape(term)}[的那这]", line.plain) for line in lines)
-    return not owning and sum(match.shared >= 1 for match in book.search(Kind.TODO, [term], lines[-1].time)) < 3
+        return bool(ours & theirs) or ("status" in ours | theirs and b.has(AGAIN) and a.author == b.author)
+    if (ours | theirs) & {"amount", "person"}:
+        return not any(line.has(cues.ASKING_WHETHER, cues.CHOOSING) and not _matter(line).wanted for line in (a, b))
+    return "reason" not in ours | theirs
 
 
 def wanted_by(text: str) -> set[str]:
-    return {kind for kind, cue in synonyms.WANTED.items() if cue.search(text)}
+    return {kind for kind, cue in WANTED.items() if cue.search(text)}
 
 
 def gist(line: Line) -> frozenset[str]:
     """The terms of the question itself, without the reason for asking."""
-    return frozenset().union(
-        *(clause.terms for clause in core(line, [c for c in line.clauses if c.asks] or line.clauses))
-    )
+    return frozenset().union(*(clause.terms for clause in core(line, asking(line) or line.clauses)))
 
 
-def core(line: Line, asking: Sequence[Clause]) -> Sequence[Clause]:
+def core(line: Line, asked: Sequence[Clause]) -> Sequence[Clause]:
     """The clauses that ask, with those around them if they name no subject."""
-    if not asking:
+    if not asked:
         return ()
-    first, last = line.clauses.index(asking[0]), line.clauses.index(asking[-1])
-    if sum(len(clause.terms) for clause in asking) < 4:
+    first, last = line.clauses.index(asked[0]), line.clauses.index(asked[-1])
+    if sum(len(clause.terms) for clause in asked) < 4:
         first = max(0, first - 2)
     named = any(clause.terms for clause in line.clauses[first : last + 1])
     return line.clauses[first : last + 1 if named else last + 3]
@@ -72,30 +151,55 @@ def core(line: Line, asking: Sequence[Clause]) -> Sequence[Clause]:
 def contrast(a: Line, b: Line) -> bool:
     """Whether two questions are about different things of a kind: A区 and B区, 北京仓 and 上海仓."""
     ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
-    if (ours and theirs and not ours & theirs) or a.nouns.differs(b.nouns):
+    if ours and theirs and not ours & theirs:
         return True
-    if _is_minimal_pair(*(re.sub(r"\W|请问|[吗呢啊呀]", "", line.bare) for line in (a, b))):
-        return True
-    shared = a.terms & b.terms
-    return any(
-        min(len(ours), len(theirs)) >= least and not set(ours) & set(b.plain) and not set(theirs) & set(a.plain)
-        for least, ours, theirs in zip((2, 1), _around(a, shared), _around(b, shared), strict=True)
+    return _same_wording(a, b) or _rival_modifiers(a, b)
+
+
+def _same_wording(a: Line, b: Line) -> bool:
+    """Whether the two run word for word around a place where one names something that the other does not."""
+    first, second = _matter(a).wording, _matter(b).wording
+    blocks = LCSseq.editops(first, second).as_matching_blocks()
+    ours, theirs = _own(a, b), _own(b, a)
+    shared = sum(block.size for block in blocks if block.size > 1)
+    framed = any(
+        block.size >= _SAME_WORDING and first[block.a : block.a + block.size] not in _matter(a).text for block in blocks
     )
+    if framed and min(len(ours), len(theirs)) >= 2:
+        return True
+    return 2 * shared >= max(len(first), len(second)) and (bool(ours and theirs) or len(ours | theirs) >= 2)
 
 
-def _is_minimal_pair(a: str, b: str) -> bool:
-    """Whether two sentences are word for word the same after different openings."""
-    tail = Postfix.similarity(a, b)
-    return tail >= 4 and all(1 <= len(text) - tail <= 4 for text in (a, b))
+def _own(line: Line, other: Line) -> set[str]:
+    """What the question itself names that the other line has no word for. A Latin word counts as two characters."""
+    theirs = _matter(other)
+    text = _unframed(w.plain if is_content(w) else " " for clause in core(line, asking(line)) for w in clause.words)
+    text = SUBJECT.sub(lambda found: " " if SUBJECTS[found[0]] in theirs.subjects else found[0], text)
+    own = set(_UNIT.findall(text)) - theirs.units - SLIGHT
+    return own | {unit.upper() for unit in own}
 
 
-def _around(line: Line, shared: frozenset[str]) -> tuple[str, str]:
-    """In the first noun phrase that has shared terms, what stands before them and what after."""
-    for clause in line.clauses:
-        earlier = ""
-        for run in re.finditer("[xV](?:x|[VK](?=x))*", clause.shape):
-            phrase = "".join(word.plain for word in clause.words[run.start() : run.end()] if word.tag != "K")
-            if places := [(phrase.index(term), phrase.index(term) + len(term)) for term in shared if term in phrase]:
-                return (phrase[: min(places)[0]] or earlier)[-3:], phrase[max(places)[1] :][:2]
-            earlier = re.sub("[哪几][天号点里儿个]?$", "", phrase) or earlier
-    return "", ""
+def _rival_subjects(a: Line, b: Line, runs: Sequence[str]) -> bool:
+    """Whether each question opens with a name of its own, before anything that they share."""
+
+    def opens_alone(line: Line, other: Line) -> bool:
+        text = _matter(line).text
+        opening = _UNIT.findall(text[: min((text.find(run) for run in runs), default=0)])
+        own = [unit for unit in opening if unit in _own(line, other)]
+        return len(opening) <= 6 and len("".join(own)) >= max(2, 0.6 * len(opening))
+
+    return opens_alone(a, b) and opens_alone(b, a)
+
+
+def _rival_modifiers(a: Line, b: Line) -> bool:
+    """Whether a noun that both have follows a different name in each: 组件质保, 逆变器质保."""
+    ours, theirs = _own(a, b), _own(b, a)
+    texts = [_matter(line).nouns for line in (a, b)]
+    for run in _common_runs(*texts):
+        before = [_UNIT.findall(text[: text.find(run)].rpartition(" ")[2])[-2:] for text in texts]
+        if all(
+            units and set(units) <= own and len("".join(units)) > 1
+            for units, own in zip(before, (ours, theirs), strict=True)
+        ):
+            return True
+    return False

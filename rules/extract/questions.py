@@ -2,12 +2,17 @@
 
 import re
 from datetime import timedelta
+from math import inf
 
-from rules.extract import talk, wording
+from rules.duplicates import same
+from rules.extract import paraphrase, talk, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
+from rules.extract.dialects import standard
+from rules.extract.disputes import marks
 from rules.extract.lines import Line
-from rules.extract.paraphrase import contrast, core, gist, same_question, wanted_by
+from rules.extract.paraphrase import ALIKE, core, gist, likeness, search_terms, wanted_by
+from rules.extract.question_cues import BANTER, NO_QUESTION, OF_RULES, WITHOUT_PADDING
 from rules.extract.words import chatter, cues, synonyms
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
@@ -20,7 +25,7 @@ def hear_question(line: Line, book: Book, spent: set[Clause]) -> bool:
     if cues.SAME_QUESTION.match(line.bare) and (item := _echoed(line, book)):
         book.record(item, Action.ASKED, line)
         return True
-    asking = [clause for clause in line.clauses if clause.asks and clause not in spent]
+    asking = [clause for clause in paraphrase.asking(line) if clause not in spent]
     if not asking or not _is_work(line, asking, book):
         return False
     if item := _asked_before(line, book):
@@ -36,40 +41,37 @@ def _echoed(line: Line, book: Book) -> Item | None:
 
 
 def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
-    if line.idle or line.joking or line.file or line.has(cues.RHETORICAL, chatter.FORWARDED):
+    if line.joking or line.file or line.has(cues.RHETORICAL, chatter.FORWARDED) or len(line.plain) > 150:
         return False
-    if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or len(line.plain) > 150:
+    if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or _is_passing(line, asking, book):
         return False
-    if _is_passing(line, asking, book):
+    said = [standard(clause.plain) for clause in asking]
+    personal = all(BANTER.search(words) or (cues.PERSONAL.search(words) and not line.jargon) for words in said)
+    if (line.idle or line.private or personal) and not line.has(OF_RULES):
         return False
-    if any(cues.PERSONAL.search(clause.plain) for clause in asking) and not line.jargon:
-        return False
-    if all(re.search("不(?:知道|清楚|管|论)|无论|没[啥什]", clause.plain) for clause in asking):
+    if all(map(NO_QUESTION.search, said)):
         return False
     if any(
         re.search("[NY].{0,8}[PQ]|Q.?P|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking
     ):
         return False  # a favour, asked politely
-    wanted = wanted_by(line.plain) or line.has(cues.CHASING)
+    wanted = wanted_by(standard(line.plain)) or line.has(cues.CHASING, OF_RULES)
     earnest = line.businesslike or line.has(cues.INQUIRY, cues.MONEY) or line.terms & synonyms.EVERYDAY
-    return len(gist(line)) >= (1 if wanted else 2 if earnest else 5)
+    chatty = book.bantering(line) or re.search("[我你]|呢$", line.plain)
+    return len(gist(line)) >= (1 if wanted else 2 if earnest else 5 if chatty else 3)
 
 
 def _is_passing(line: Line, asking: list[Clause], book: Book) -> bool:
     """Whether the question is of the moment: social, idle, self-answered, or part of the talk about a todo."""
-    if line.private or line.has(cues.NEVER_MIND) or (line.has(chatter.SOCIAL) and not line.businesslike):
+    if line.has(cues.NEVER_MIND) or (line.has(chatter.SOCIAL) and not line.businesslike):
         return True
-    if (
-        cues.HEARSAY.search(line.plain, 0, 8)
-        or line.has(cues.POLLING)
-        or all(re.fullmatch("[^?]{0,3}\\??", c.plain) for c in asking)
-    ):
+    if cues.HEARSAY.search(line.plain, 0, 8) or line.has(cues.POLLING):
         return True
-    if all(line.plain.startswith("。", clause.words[-1].end) for clause in asking) and not line.plain.startswith(
-        "请问"
-    ):
+    if all(len(c.plain.rstrip("?")) <= 3 and not (wanted_by(c.plain) or "啥" in c.plain) for c in asking):
+        return True  # a tag, such as 是吗
+    if all(line.plain.startswith("。", c.words[-1].end) for c in asking) and "请问" not in line.plain:
         return True  # somebody else's question, retold
-    if all(cues.MUSING.search(clause.plain) for clause in asking):
+    if all(cues.MUSING.search(clause.plain) for clause in asking) and not line.has(OF_RULES):
         return True
     earlier = book.answered_by(line, 1, timedelta(minutes=15))
     given = (item for old in earlier for item in book.citing(old, Kind.TODO, Action.CREATED, Action.REASSIGNED))
@@ -78,15 +80,22 @@ def _is_passing(line: Line, asking: list[Clause], book: Book) -> bool:
 
 def _wording(line: Line, asking: list[Clause]) -> str:
     text = wording.said(line, core(line, asking))
-    opening = re.match("(?:[请想再]?问问?一?[下哈句]|请问|弱弱地?问一?下|咨询一?下|请教一?下),?", plain(text))
-    return text[opening.end() if opening else 0 :].strip("呀啊，").removesuffix("来着") + "？"
+    found = WITHOUT_PADDING.match(plain(text))
+    return (text[found.start(1) : found.end(1)] if found else text).strip("呀啊哦呐，") + "？"
 
 
 def _asked_before(line: Line, book: Book) -> Item | None:
-    for match in book.search(Kind.QUESTION, line.terms, line.time)[:5]:
-        if any(same_question(old, line, book) for old in _askings(match.item, book)):
-            return match.item
-    return None
+    items = [match.item for match in book.search(Kind.QUESTION, search_terms(line, book), line.time)[:6]]
+    likest = max(((_likeness(item, line, book), item.key, item) for item in items), default=None)
+    return likest[2] if likest and likest[0] >= ALIKE else None
+
+
+def _likeness(item: Item, line: Line, book: Book) -> float:
+    askings = _askings(item, book)
+    if any(same(old.message.text, line.message.text) for old in askings):
+        return inf
+    scores = [likeness(old, line, book) for old in askings]
+    return max(scores) if scores and min(scores) >= 0 else -inf
 
 
 def _askings(item: Item, book: Book) -> list[Line]:
@@ -106,7 +115,7 @@ def _asked_in(line: Line, book: Book) -> list[Item]:
 def hear_answer(line: Line, book: Book) -> bool:
     """True if the line answers a question."""
     for question in _unmasked(line, book):
-        if len(question.steps) == 1:
+        if len(question.asked) == 1:
             book.record(question, Action.WITHDRAWN, line)
     if line.joking or line.has(chatter.FORWARDED, cues.UNSURE) or (line.asks and line.clauses[0].asks):
         return False
@@ -134,20 +143,32 @@ def _unmasked(line: Line, book: Book) -> list[Item]:
 
 def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
     """An earlier question that got this very answer. It was the same question, in other words."""
-    facts = line.facts
-    for match in book.search(Kind.QUESTION, facts, line.time)[:5]:
-        if match.item.key == item.key or any(
-            contrast(a, b) and a.terms & b.terms for a in _askings(item, book) for b in _askings(match.item, book)
-        ):
-            continue
-        for old in _first_lines(match.item, book, Action.ANSWERED):
-            known = old.facts
-            common = known & facts
-            if any("/" in term for term in common) or (
-                len(common) >= 3 and len(common) >= min(len(known), len(facts)) / 2
-            ):
-                return match.item
+    asking = book.line(item.asked[0])
+    if asking is None:
+        return None
+    terms = line.facts | search_terms(asking, book)
+    for other in (match.item for match in book.search(Kind.QUESTION, terms, line.time)[:8]):
+        answers = _first_lines(other, book, Action.ANSWERED) if other.key != item.key else ()
+        if agreement := max((_agreement(old, line, asking) for old in answers), default=0):
+            alike = _likeness(other, asking, book)
+            if alike >= 0 and alike + agreement >= ALIKE:
+                return other
     return None
+
+
+def _agreement(old: Line, line: Line, asking: Line) -> float:
+    """How far two answers are the same, on the scale of `likeness`. Words that repeat the question show nothing."""
+    known, facts = old.facts - asking.terms, line.facts - asking.terms
+    common = known & facts
+    if any("/" in term for term in common) or len(common) >= max(3, min(len(known), len(facts)) / 2):
+        return ALIKE
+    short, long = sorted((old.bare, line.bare), key=len)
+    if len(short) > 2 and short in long and not cues.YES_OR_NO.match(short):
+        return 1.6
+    ours, theirs = marks(line) - marks(asking), marks(old) - marks(asking)
+    if ours and theirs and not ours & theirs:
+        return 0
+    return min(1.6, 1.2 * bool(ours & theirs) + 0.6 * len(common))
 
 
 def _question_for(line: Line, book: Book) -> Item | None:
@@ -176,7 +197,7 @@ def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) ->
     calling = line.clauses and line.clauses[0].shape.startswith("N") and question.author not in line.named
     if (calling or line.asks or book.citing(line, Kind.TODO)) and not (polar and distance == 0 and not line.agrees):
         return False
-    wanted = wanted_by(question.plain)
+    wanted = wanted_by(standard(question.plain))
     prompt = line.time - question.time <= timedelta(minutes=30)
     if talk.is_acknowledgement(line.message.text):
         return polar and not wanted and distance == 0 and prompt

@@ -14,6 +14,7 @@ from rules.extract.lines import Line
 from rules.extract.tagging import Word
 from rules.extract.words import chatter, cues
 from rules.ledger import Action, Kind, Origin, Topic
+from rules.script import plain
 
 MOST_A_DAY = 4
 _NEWSWORTHY = 3
@@ -23,6 +24,16 @@ _LATEST = 12
 _NO_NEWS = (cues.PROPOSING, cues.CORRECTING, cues.CONTRADICTING, cues.SUPPOSING, chatter.CONTACT)
 _AFTERTHOUGHT = timedelta(minutes=30)
 _LONGEST_STATEMENT = 56
+_NO_TITLE = re.compile(
+    "^(?:楼下|外[头面]|门口|窗外|以后|[接据]|系统的)|(?:[一两系时天]|师傅|老师|小姐|先生|女士|的数)$|^[一二三四五六七八九十零]+$"
+)
+"""The street, a person, a time, or a phrase cut short."""
+_CUT_WORD = re.compile(r"\w(?:，|$)|得[太很]")
+"""How a statement opens when its title has taken the first half of a word or of the predicate."""
+_PRIVATE = re.compile("媳妇|老[公婆丈]|我[家娃妈爸]|捡到|失物|快递.{0,6}领|报名.{0,12}[赛队]|[赛队].{0,12}报名")
+_WISECRACK = re.compile("体感|罢工|跟.{1,6}(?:一样|似的)|像在|老铁|仿佛|堪比")
+_SLIP = re.compile("[看睇瞅记录算][错串差反]|说错|不对不对|录反")
+_PADDING = re.compile(r"^[为是](?=\d)|[啊哈呀]?(?:家人们|各位|朋友们|同志们|兄弟们|大家)$")
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,8 @@ def _news(line: Line, following: Sequence[Line], book: Book) -> _News | None:
                 line.spell(heading),
                 _statement(line, [clause.after(heading[-1]), *line.clauses[i + 1 :]]),
             )
-            return _News(line, title, statement, signs) if _is_name(title, line, book) and len(statement) > 4 else None
+            sound = _is_name(title, line, book) and len(statement) > 4 and not _CUT_WORD.match(statement)
+            return _News(line, title, statement, signs) if sound else None
         if clause.figures or len(clause.terms) > 2:
             break  # what follows would be cut off from what it depends on
     return None
@@ -75,6 +87,8 @@ def _notice_heading(clause: Clause) -> Sequence[Word]:
 
 def _is_name(title: str, line: Line, book: Book) -> bool:
     """Whether a title names something. Two characters may be any word, unless the group's work has them."""
+    if _NO_TITLE.search(plain(title)):
+        return False
     if len(re.sub(r"[\d.]", "", title)) > 2:
         return True
     return not title.isdigit() and bool(book.parser.is_jargon(title) or book.search(Kind.TODO, [title], line.time))
@@ -93,7 +107,7 @@ def _is_statement(line: Line, book: Book) -> bool:
     """Whether the line tells something in earnest, and asks for nothing."""
     if line.idle or line.joking or line.private or line.file or line.link or line.asks or book.bantering(line):
         return False
-    if line.agrees or line.has(*_NO_NEWS):
+    if line.agrees or line.has(*_NO_NEWS, _PRIVATE, _WISECRACK):
         return False
     return not any(clause.listed or re.search("[YW]|^N$", clause.shape) for clause in line.clauses)
 
@@ -111,11 +125,11 @@ def _corrects(later: Line, line: Line) -> bool:
     """Whether the speaker goes back on a figure, which must then not be posted."""
     soon = later.author == line.author and later.time - line.time <= _AFTERTHOUGHT
     changed = any(comparable(new, old) for new in later.figures for old in line.figures)
-    return soon and changed and (later.has(cues.CORRECTING, cues.OWNING_UP))
+    return soon and changed and later.has(cues.CORRECTING, cues.OWNING_UP, _SLIP)
 
 
 def _statement(line: Line, clauses: Sequence[Clause]) -> str:
-    return wording.said(line, [clause for clause in clauses if clause.words], _LONGEST_STATEMENT)
+    return _PADDING.sub("", wording.said(line, [clause for clause in clauses if clause.words], _LONGEST_STATEMENT))
 
 
 def _same_subject(first: _News, news: _News) -> bool:

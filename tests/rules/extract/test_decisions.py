@@ -43,7 +43,7 @@ def test_a_restated_decision_stays_one():
 
 
 @pytest.mark.parametrize(
-    "text", ["价格不降，按原价报", "预算就控制在5万以内", "退货统一寄到杭州仓", "那就租南区那个仓库", "最后还是用顺丰"]
+    "text", ["价格不降，按原价报", "预算就控制在5万以内", "退货的件统一寄到杭州仓", "那就租南区那个仓库", "最后还是用顺丰"]
 )
 def test_a_weak_sign_decides_only_from_somebody_who_has_a_say(text):
     assert len(items(chat(f"周岚: {text}"), Kind.DECISION)) == 1
@@ -52,7 +52,7 @@ def test_a_weak_sign_decides_only_from_somebody_who_has_a_say(text):
 
 def test_giving_out_work_shows_who_has_a_say():
     orders = ["李梅: 小马 周五前出报告", "李梅: 老陈 周五前盘库房"]
-    assert only(Kind.DECISION, *orders, "+李梅: 退货统一寄到杭州仓").text == "退货统一寄到杭州仓"
+    assert only(Kind.DECISION, *orders, "+李梅: 退货的件统一寄到杭州仓").text == "退货的件统一寄到杭州仓"
 
 
 @pytest.mark.parametrize(
