@@ -1,14 +1,8 @@
-"""Text as a platform hands it over."""
+"""Names as a platform hands them over."""
 
-import re
+from bot.text import storable
 
 _LONGEST_NAME = 128
-_UNSTORABLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def storable(text: str) -> str:
-    """Without control characters and halves of emoji, which a database or a terminal would trip over."""
-    return _UNSTORABLE.sub("", text)
 
 
 def as_name(text: str) -> str:

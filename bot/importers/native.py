@@ -1,6 +1,5 @@
 """Our own form of a message, as JSON lines and the HTTP API carry it. Every other layout is checked through it."""
 
-import re
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -9,14 +8,12 @@ from pydantic_core import PydanticCustomError
 
 from bot.importers.notes import BadRecordError, shown
 from bot.importers.stamps import full_time
+from bot.text import storable
 from rules.messages import Incoming, Quote
 
 MAX_TEXT = 100_000
 MAX_NAME = 200
 MAX_MENTIONS = 2000
-
-# PostgreSQL cannot store NUL, and half an emoji cannot be written as UTF-8, and escape codes would drive a terminal.
-_UNSAFE = re.compile("\x1b\\[[0-9;]{0,20}m|[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def _text(value: object) -> object:
@@ -24,7 +21,7 @@ def _text(value: object) -> object:
         value = int(value)
     if type(value) in (int, float):
         return str(value)
-    return _UNSAFE.sub("", value).replace("\r\n", "\n") if isinstance(value, str) else value
+    return storable(value).replace("\r\n", "\n") if isinstance(value, str) else value
 
 
 def _name(value: object) -> object:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from bot import health
+from bot import health, pacing
 from bot.app import App
 from bot.channels.feishu.errors import STALE_TOKEN, FeishuError
 from bot.channels.feishu.settings import settings
@@ -104,7 +104,7 @@ class Api:
         """Unlike `http.request`, this streams, and tells a request that never left from one that got no answer."""
         url = f"{self._settings.feishu_base_url.rstrip('/').removesuffix('/open-apis')}/{path}"
         try:
-            with http.client(self._app).stream(method, url, **options) as response:
+            with pacing.waiting(), http.client(self._app).stream(method, url, **options) as response:
                 yield response
         except (*http.NEVER_LEFT, httpx2.InvalidURL) as error:
             advice = "Check the network and GUANJIA_FEISHU_BASE_URL"

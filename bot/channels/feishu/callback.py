@@ -15,9 +15,9 @@ from pydantic import SecretStr, ValidationError
 from bot import health
 from bot.channels.feishu import events
 from bot.channels.feishu.settings import settings
-from bot.channels.text import storable
 from bot.errors import explain
 from bot.service.web import CurrentApp, body_up_to
+from bot.text import storable
 
 HEALTH = "飞书事件回调"
 MAX_BODY_BYTES = 1_000_000

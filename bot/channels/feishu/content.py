@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.channels.feishu.wire import Said
-from bot.channels.text import storable
 from bot.importers.bodies import FILE, PICTURE, STICKER, VIDEO, VOICE, marked
 from bot.importers.native import MAX_TEXT
+from bot.text import storable
 
 _PLACEHOLDER = re.compile(r"(@_user_\d{1,5}|@_all) {0,2}")
 _LINK = re.compile(r"\[([^\[\]\n]{1,500})\]\((?:mailto:|(?=https?://))([^()\[\]\s]{1,2000})\)")

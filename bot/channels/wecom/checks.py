@@ -10,7 +10,7 @@ from bot.app import App
 from bot.channels.leased import Lease
 from bot.channels.wecom import api, connection, keeper, status
 from bot.channels.wecom.archive import rooms
-from bot.channels.wecom.archive.library import Library
+from bot.channels.wecom.archive.sdk import Library
 from bot.channels.wecom.private import APP
 from bot.channels.wecom.settings import settings
 from bot.channels.wecom.sources import PUSH

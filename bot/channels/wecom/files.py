@@ -8,11 +8,11 @@ from urllib.parse import unquote
 import httpx2
 
 from bot.app import App
-from bot.channels.text import storable
 from bot.channels.wecom import hosts
 from bot.channels.wecom.settings import revealed, settings
 from bot.delivery import http
 from bot.delivery.senders import DeliveryError
+from bot.text import storable
 
 _PADDING = 32
 _UNNAMED = "文件"

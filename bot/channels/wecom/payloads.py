@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from bot.channels.text import storable
 from bot.groups.group import GROUP_ID
 from bot.importers.bodies import MEDIA
 from bot.importers.native import MAX_NAME, MAX_TEXT
+from bot.text import storable
 from rules.messages import Quote
 
 

@@ -13,7 +13,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from bot.channels.wecom.archive.library import CrashError, Library, Sealed
+from bot.channels.wecom.archive.sdk import CrashError, Library, Sealed
 from bot.channels.wecom.errors import WeComError
 from bot.delivery.senders import DeliveryError
 

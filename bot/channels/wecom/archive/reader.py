@@ -11,7 +11,7 @@ from bot.app import App
 from bot.channels.leased import Lease
 from bot.channels.wecom import status
 from bot.channels.wecom.archive import keys, records
-from bot.channels.wecom.archive.library import Library, Sealed
+from bot.channels.wecom.archive.sdk import Library, Sealed
 from bot.channels.wecom.errors import WeComError
 from bot.channels.wecom.settings import settings
 from bot.channels.wecom.sources import ARCHIVE

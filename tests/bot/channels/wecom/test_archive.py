@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot import groups, health, intake
-from bot.channels.wecom.archive import library, rooms
+from bot.channels.wecom.archive import rooms, sdk
 from bot.channels.wecom.archive.reader import LEASE
 from storage.database import UnavailableError
 from tests.bot.channels.wecom.support import caller, read_all, rows, texts, told
@@ -161,7 +161,7 @@ def test_a_library_that_crashes_or_hangs_is_started_again(running, archive, monk
     archive.say("zhou.lan", "周五上线")
     setattr(archive, fault, 1)
     with monkeypatch.context() as patch:
-        patch.setattr(library, "HUNG_SECONDS", 0.2)
+        patch.setattr(sdk, "HUNG_SECONDS", 0.2)
         read_all(reader)
     assert "crashed or hung" in health.statuses(app)[0].problem and not told(app)
 

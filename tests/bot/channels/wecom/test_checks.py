@@ -94,7 +94,6 @@ def test_no_secret_reaches_a_log_an_error_or_a_run(
     make_reader, everything, archive, wecom, socket, caplog, capfd, failure
 ):
     caplog.set_level(logging.DEBUG)
-    caplog.set_level(logging.WARNING, "httpx2")  # the test's own client, which plays WeCom
     app, reader = make_reader(**everything)
     make_group(app, CHAT, destinations=[wecom.destination("webhook-key-Xy93")])
     rooms.enable(app, CHAT)
