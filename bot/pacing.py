@@ -6,7 +6,7 @@ lane has many threads only so that many jobs can wait for a model or a platform.
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -34,20 +34,20 @@ class Processor:
             self._until.pop(turn, None)
             self._changed.notify_all()
 
-    def give_way(self, crowd: int = 1, lane: str | None = None) -> None:
-        """Wait until fewer than `crowd` jobs compute, in this lane or in all."""
+    def give_way(self, lanes: Collection[str], crowd: int = 1) -> None:
+        """Wait until fewer than `crowd` jobs of these lanes compute."""
         latest = time.monotonic() + STRETCH_SECONDS
         with self._changed:
             while time.monotonic() < latest:
                 used = time.process_time()
-                if self._changed.wait_for(lambda: self._computing(lane) < crowd, _GLANCE_SECONDS):
+                if self._changed.wait_for(lambda: self._computing(lanes) < crowd, _GLANCE_SECONDS):
                     return
                 if time.process_time() - used < _IDLE_SHARE * _GLANCE_SECONDS:
                     return  # they are waiting for something that we were not told of, such as a lock
 
-    def _computing(self, lane: str | None) -> int:
+    def _computing(self, lanes: Collection[str]) -> int:
         now = time.monotonic()
-        return sum(until > now and lane in (None, turn.lane) for turn, until in self._until.items())
+        return sum(until > now and turn.lane in lanes for turn, until in self._until.items())
 
 
 class Turn:

@@ -136,11 +136,11 @@ class Background:
                     bell.wait(POLL_SECONDS)
 
     def _give_way(self, lane: str) -> None:
-        """A digest lets everything go first, and an answer only other answers."""
+        """An answer never gives way to a digest, nor a send to anything."""
         if lane == DIGESTS:
-            self._processor.give_way()
+            self._processor.give_way((ANSWERS, DIGESTS))
         elif lane == ANSWERS:
-            self._processor.give_way(ANSWERS_COMPUTING, lane)
+            self._processor.give_way((ANSWERS,), ANSWERS_COMPUTING)
 
     def _keep_time(self) -> None:
         while self._threads:
