@@ -4,16 +4,20 @@ Python runs one thread at a time. Jobs that compute side by side end no sooner, 
 lane has many threads only so that many jobs can wait for a model or a platform.
 """
 
+import sys
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 
 STRETCH_SECONDS = 5.0
-"""How long a job is given way to, and the longest that anybody gives way."""
+"""Of its own processor time, how long a job is given way to."""
+PATIENCE_SECONDS = 15.0
+"""The longest that anybody gives way."""
 _GLANCE_SECONDS = 0.2
-_IDLE_SHARE = 0.05
+_IDLE_SHARE = 0.02
 
 _current: ContextVar["Turn | None"] = ContextVar("turn", default=None)
 
@@ -23,31 +27,32 @@ class Processor:
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._until: dict[Turn, float] = {}
+        self._turns: set[Turn] = set()
 
     def take(self, turn: "Turn") -> None:
         with self._changed:
-            self._until[turn] = time.monotonic() + STRETCH_SECONDS
+            self._turns.add(turn)
 
     def leave(self, turn: "Turn") -> None:
         with self._changed:
-            self._until.pop(turn, None)
+            self._turns.discard(turn)
             self._changed.notify_all()
 
     def give_way(self, lanes: Collection[str], crowd: int = 1) -> None:
         """Wait until fewer than `crowd` jobs of these lanes compute."""
-        latest = time.monotonic() + STRETCH_SECONDS
+        latest = time.monotonic() + PATIENCE_SECONDS
         with self._changed:
             while time.monotonic() < latest:
-                used = time.process_time()
-                if self._changed.wait_for(lambda: self._computing(lanes) < crowd, _GLANCE_SECONDS):
+                before = self._used(lanes)
+                if self._changed.wait_for(lambda: len(self._used(lanes)) < crowd, _GLANCE_SECONDS):
                     return
-                if time.process_time() - used < _IDLE_SHARE * _GLANCE_SECONDS:
-                    return  # they are waiting for something that we were not told of, such as a lock
+                # A job may also wait for something that we are not told of, such as a lock or a child process.
+                gains = (used - before.get(turn, -1) for turn, used in self._used(lanes).items())
+                if sum(gain >= _IDLE_SHARE * _GLANCE_SECONDS for gain in gains) < crowd:
+                    return
 
-    def _computing(self, lanes: Collection[str]) -> int:
-        now = time.monotonic()
-        return sum(until > now and turn.lane in lanes for turn, until in self._until.items())
+    def _used(self, lanes: Collection[str]) -> dict["Turn", float]:
+        return {turn: used for turn in self._turns if turn.lane in lanes and (used := turn.used()) < STRETCH_SECONDS}
 
 
 class Turn:
@@ -56,14 +61,25 @@ class Turn:
     def __init__(self, processor: Processor, lane: str) -> None:
         self.processor = processor
         self.lane = lane
+        self.used: Callable[[], float] = lambda: 0.0
         processor.take(self)
 
     def __enter__(self) -> None:
+        self.used = _stopwatch()
         self._token = _current.set(self)
 
     def __exit__(self, *_: object) -> None:
         _current.reset(self._token)
         self.processor.leave(self)
+
+
+def _stopwatch() -> Callable[[], float]:
+    """This thread's processor time from now on, for any thread to read. Elsewhere than on Linux, the process's."""
+    clock: Callable[[], float] = time.process_time
+    if sys.platform == "linux":
+        clock = partial(time.clock_gettime, time.pthread_getcpuclockid(threading.get_ident()))
+    began = clock()
+    return lambda: clock() - began
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from storage.database import UnavailableError
 
 POLL_SECONDS = 1.0
 RESTART_SECONDS = 5.0
-ANSWERS_COMPUTING = 3
+ANSWERS_COMPUTING = 2
 """More than one, so that a quick answer can pass a slow one."""
 log = logging.getLogger(__name__)
 

@@ -43,7 +43,7 @@ class Jobs:
 @pytest.fixture
 def running(make_app, monkeypatch):
     """Neither the passing of time nor an idle processor lets a job start, unless the test says so."""
-    monkeypatch.setattr(pacing, "STRETCH_SECONDS", 600)
+    monkeypatch.setattr(pacing, "PATIENCE_SECONDS", 600)
     monkeypatch.setattr(pacing, "_IDLE_SHARE", 0)
     monkeypatch.setattr(background, "tick", lambda _: None)
     with FakeModel(HANG) as model:
@@ -84,7 +84,7 @@ def test_jobs_that_wait_for_a_platform_or_the_model_hold_up_nothing(running, how
     running.stay_at(*"abcdexyz")
 
 
-@pytest.mark.parametrize(("setting", "value"), [("STRETCH_SECONDS", 0.1), ("_IDLE_SHARE", 0.5)])
+@pytest.mark.parametrize(("setting", "value"), [("STRETCH_SECONDS", 0), ("PATIENCE_SECONDS", 1), ("_IDLE_SHARE", 0.02)])
 def test_a_job_that_is_long_or_stuck_is_not_given_way_to_for_ever(running, monkeypatch, setting, value):
     monkeypatch.setattr(pacing, setting, value)
     running.add(DIGESTS, "stuck", "next")
