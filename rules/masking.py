@@ -22,6 +22,7 @@ _LABEL = re.compile(
     "(?P<private>身份证|证件|卡(?![点住顿了在车片])|[账帐][号户]|银行|[工农建中招交]行|收款|打到|转到|card)"
     "|(?P<phone>电话|手机|联系)|单号?|编[号码]|流水|发票|合同|条码|批[次号]|序列号|税号|信用代码|快递|金额|order|imei|sn"
 )
+_FOUR_DIGITS = re.compile(r"\d{4}")
 _LABEL_REACH = 12
 _MAX_PASSES = 4
 _ID_WEIGHTS = [2 ** (17 - place) % 11 for place in range(17)]
@@ -29,6 +30,8 @@ _ID_WEIGHTS = [2 ** (17 - place) % 11 for place in range(17)]
 
 def mask(text: str, *, phones: bool = False) -> str:
     """The text with the middle digits of each private number starred. Its length and all else stay as they were."""
+    if not _FOUR_DIGITS.search(text):  # every private number has such a run, and few texts do
+        return text
     # Hiding one number can bare the edge of the next, where two run together.
     for _ in range(_MAX_PASSES):
         text, before = _mask_once(text, phones), text

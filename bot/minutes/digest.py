@@ -25,13 +25,13 @@ class Digest:
         return as_json(self.minutes, self.run)
 
 
-def digest(app: App, group: Group, period: Period, since: datetime | None = None) -> Digest:
+def digest(app: App, group: Group, period: Period, since: datetime | None = None, *, post_only: bool = False) -> Digest:
     """Read what is unread and write the period's minutes. This posts nothing, and uses up no scheduled period.
 
-    `since` has the reading start further back than it would.
+    `since` has the reading start further back than it would. With `post_only` the JSON would lack the idle todos.
     """
     run = Run(app, group, "minutes", {"start": period.start.isoformat(), "end": period.end.isoformat()})
-    minutes = make(run, period, since=since)
+    minutes = make(run, period, since=since, post_only=post_only)
     post = compose(minutes, run.id)
     run.save(minutes.mode, post.text)
     return Digest(run, minutes, post)

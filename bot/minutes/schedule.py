@@ -51,7 +51,7 @@ def post_minutes(app: App, job: Job) -> None:
         return
     with app.db.read() as session:
         uncovered = messages.uncovered(session, group, now)
-    result = digest(app, group, _period(group, slot, now, uncovered)) if uncovered else None
+    result = digest(app, group, _period(group, slot, now, uncovered), post_only=True) if uncovered else None
     with app.db.write() as session:
         if due_slot(groups.ensure(app, session, group.id), now) != slot:
             return

@@ -98,9 +98,9 @@ def ask(app, text):
     assert result.reply.status != "failed", result.run.warnings
 
 
-def todays_minutes(app):
+def todays_minutes(app, post_only=True):
     group = groups.load(app, GROUPS[0])
-    return digest(app, group, Period.asked(None, None, group.now(app)))
+    return digest(app, group, Period.asked(None, None, group.now(app)), post_only=post_only)
 
 
 def measure(apps):
@@ -116,7 +116,8 @@ def measure(apps):
         for app in apps:
             app.clock = lambda days=days: EVENING + timedelta(days=days)
             import_messages(app, groups.load(app, GROUPS[0]), said)
-            result = timings.take(f"minutes, reading {A_DAY} messages and writing the post", app, todays_minutes)
+            timings.take(f"minutes, reading {A_DAY} messages and writing the post", app, todays_minutes)
+            result = timings.take("minutes, again with every open todo, as the JSON needs", app, todays_minutes, False)
             timings.take("minutes, their JSON on top of that", app, lambda _, result=result: result.json)
             timings.take("minutes, the post again with nothing left to read", app, todays_minutes)
     for text, message in zip(asked_for["progress"][:DAYS], new, strict=False):
