@@ -13,6 +13,8 @@ from rules.extract.lines import Line
 from rules.extract.tagging import Word
 from rules.extract.words import cues, verbs
 
+_NO_TASK = (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING, cues.CONSULTING, cues.DECIDING)
+
 
 class Role(Enum):
     NAMED = auto()
@@ -71,43 +73,48 @@ def is_prospect(clause: Clause, actor: Actor) -> bool:
     """Whether the clause speaks of work that is still to be done."""
     if actor.role is Role.OUTSIDER or clause.past or clause.under_way or clause.verb in verbs.NOT_WORK:
         return False
-    wishing = (
-        actor.role is Role.NAMED and re.search("要是|如果", clause.plain) and "M" in clause.front and clause.deadline
-    )
-    wishing = wishing or (actor.role is Role.ANYBODY and cues.WISH.search(clause.plain))
     if cues.ASKING_FACT.search(clause.plain) and not clause.inquires:
         return _asks_for_work(clause, actor)
-    if any(cue.search(clause.plain) for cue in (cues.REPORTED, cues.JUSTIFYING, cues.REFERRING, cues.CONSULTING)):
-        return False
-    if (_supposes(clause) and not wishing) or cues.DECIDING.search(clause.plain):
+    if any(cue.search(clause.plain) for cue in _NO_TASK) or _supposes(clause, actor):
         return False
     if clause.lead is None:
-        called = actor.role is Role.NAMED or (actor.role is Role.EVERYBODY and clause.deadline is not None)
-        named = called and not re.search("[XcEM]|^N?Y[xV]+$", clause.shape) and not clause.asks
-        if actor.role is Role.NAMED and (clause.is_deadline or re.search("xMmx+$|^NY?PZ?$", clause.shape)):
-            return True  # 周五前, of what was just said; 宏达要个报价
-        return bool((clause.terms and named) or (re.search("[NIY]D?Lx?Z?$", clause.shape) and "来" in clause.plain))
-    if clause.asks and actor.role is Role.ANYBODY:
-        return not clause.negated
+        return _is_terse_order(clause, actor)
     if clause.asks:
-        polite = cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQMS]|[NY]D?L", clause.front)
-        if re.search("是否需要|需不需要|用不用|是不是要|要.*吗", clause.plain) and "P" not in clause.shape:
-            return False  # it asks how things are done
-        if actor.role is Role.NAMED and re.search(r"[^吗么没]\?$", clause.plain):
-            polite = polite or clause.deadline or re.search("V[Cm]|B", clause.shape)  # 小马盯一下？
-        polite = polite or (
-            clause.deadline and re.search("得[到了完出来]{1,2}[不吗]|[^了]吗|能.{1,4}不$", clause.plain)
-        )
-        return bool(polite) and actor.role is not Role.SPEAKER and not clause.negated
+        return not clause.negated and (actor.role is Role.ANYBODY or _asks_politely(clause, actor))
     stative = any(word.plain in ("是", "有", "太", "很") for word in clause.words[: clause.head])
     stative = stative or re.search("的(?:一直|就|都)?是", clause.plain) is not None
     wanting = re.search("[xg]{2}(?:想|打算|计划)", "".join(w.plain if w.tag in "VM" else w.tag for w in clause.words))
     return not (clause.negated or stative or (wanting and actor.role is not Role.SPEAKER))
 
 
-def _supposes(clause: Clause) -> bool:
-    """Whether it speaks of what may be. The 也许可以 or 要是有空 of a request is only polite."""
+def _supposes(clause: Clause, actor: Actor) -> bool:
+    """Whether it speaks of what may be. The 也许可以 or 要是有空 of a request is only polite, and so is a wish."""
+    if actor.role is Role.NAMED and re.search("要是|如果", clause.plain) and "M" in clause.front and clause.deadline:
+        return False
+    if actor.role is Role.ANYBODY and cues.WISH.search(clause.plain):
+        return False
     return cues.SUPPOSING.search("".join(word.plain for word in clause.words if word.tag != "Q")) is not None
+
+
+def _is_terse_order(clause: Clause, actor: Actor) -> bool:
+    """Whether a clause with no verb gives or takes work: 小王 月报, 周五前, 客户要个报价, 我来."""
+    if actor.role is Role.NAMED and (clause.is_deadline or re.search("xMmx+$|^NY?PZ?$", clause.shape)):
+        return True
+    called = actor.role is Role.NAMED or (actor.role is Role.EVERYBODY and clause.deadline is not None)
+    named = called and not re.search("[XcEM]|^N?Y[xV]+$", clause.shape) and not clause.asks
+    return bool((clause.terms and named) or (re.search("[NIY]D?Lx?Z?$", clause.shape) and "来" in clause.plain))
+
+
+def _asks_politely(clause: Clause, actor: Actor) -> bool:
+    """Whether a question is a request: 能不能排一下, 周五寄得出吗, 小马盯一下？"""
+    if actor.role is Role.SPEAKER or (cues.ASKING_HOW.search(clause.plain) and "P" not in clause.shape):
+        return False
+    if cues.ASKING_LEAVE.search(clause.plain) or re.search("[PQMS]|[NY]D?L", clause.front):
+        return True
+    if clause.deadline and re.search("得[到了完出来]{1,2}[不吗]|[^了]吗|能.{1,4}不$", clause.plain):
+        return True
+    offhand = actor.role is Role.NAMED and re.search(r"[^吗么没]\?$", clause.plain)
+    return bool(offhand and (clause.deadline or re.search("V[Cm]|B", clause.shape)))
 
 
 def _asks_for_work(clause: Clause, actor: Actor) -> bool:

@@ -9,8 +9,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import islice
 from math import sqrt
+from sys import intern
 from typing import Any
 
 from rules.extract.lines import Line, Parser
@@ -55,6 +57,7 @@ class Book:
     def __init__(self, reading: Reading) -> None:
         self.roster = reading.roster
         self.parser = Parser(reading.roster, reading.glossary)
+        self._names = intern(repr((*reading.roster, *reading.glossary)))
         self.steps: list[Step] = []
         self._numbering = Numbering(reading.highest)
         self._messages = {**reading.sources, **{m.seq: m for m in (*reading.context, *reading.messages)}}
@@ -102,12 +105,13 @@ class Book:
 
     def before(self, line: Line, count: int, within: timedelta) -> list[Line]:
         """Up to `count` lines just before this one, latest first."""
-        order, earliest = in_order(line.message), line.time - within
+        time = line.message.time
+        earliest = time - within
         found: list[Line] = []
         for old in reversed(self.recent):
             if len(found) == count or old.message.time < earliest:
                 break
-            if in_order(old.message) < order:
+            if old.message.time < time or in_order(old.message) < in_order(line.message):
                 found.append(old)
         return found
 
@@ -157,6 +161,8 @@ class Book:
 
     def own_named_in(self, line: Line) -> Item | None:
         """The speaker's own todo that a line names, even if it was lately taken for done."""
+        if not self._owned.get(line.author):
+            return None
         found = [match for match in self.search(Kind.TODO, line.terms, line.time)[:4] if match.shared >= 1]
         for match in found:
             item = match.item
@@ -182,6 +188,8 @@ class Book:
         shared: dict[Key, float] = defaultdict(float)
         score: dict[Key, float] = defaultdict(float)
         for term in sorted(terms):
+            if (kind, term) not in self._index:
+                continue
             holders = dict(self._holders(kind, term, now))
             rivals = sum(weight == 1 and self._items[key].status is Status.OPEN for key, weight in holders.items())
             for key, weight in holders.items():
@@ -237,18 +245,27 @@ class Book:
             _trim(self._owned[item.owner], _POSTINGS)
             if step.action is Action.CREATED and step.owner not in (None, step.by):
                 self._ordered[step.by] = sorted((*self._ordered[step.by], step.time))[-_ORDERS:]
+        said = tuple(map(self._messages.get, step.evidence))
+        postings = _remembered((self._names, item.kind, item.text, step.action, step.by == item.owner, said))
+        if not postings:
+            postings[:] = [(tuple(map(intern, terms)), weight) for terms, weight in self._postings(item, step)]
+        for terms, weight in postings:
+            self._post(item.key, terms, weight)
+
+    def _postings(self, item: Item, step: Step) -> Iterator[tuple[Iterable[str], float]]:
+        """The terms that a step has its item found by. They may rest only on what `_file` remembers them under."""
         if step.action in (Action.CREATED, Action.REWORDED):
-            self._post(item.key, self.parser.terms(item.text) | self.parser.aside(item.text), 1)
+            yield self.parser.terms(item.text) | self.parser.aside(item.text), 1
         if step.action in (Action.CREATED, Action.ASKED):
             for line in filter(None, map(self.line, step.evidence)):
                 # A long message or a list is about many things, and would tie its items together.
                 if len(line.plain) <= _SHORT and not any(clause.listed for clause in line.clauses):
-                    self._post(item.key, line.terms, 1 if step.action is Action.ASKED else _BACKGROUND)
+                    yield line.terms, 1 if step.action is Action.ASKED else _BACKGROUND
         elif item.kind is Kind.TODO and step.by == item.owner and step.action in (Action.NOTED, Action.DUE_MOVED):
             for line in filter(None, map(self.line, step.evidence[:1])):
-                self._post(item.key, line.terms if len(line.plain) <= _SHORT else (), _BACKGROUND)
+                yield line.terms if len(line.plain) <= _SHORT else (), _BACKGROUND
         elif step.action is Action.ANSWERED and step.evidence and (answer := self.line(step.evidence[0])):
-            self._post(item.key, answer.facts, _BACKGROUND)
+            yield answer.facts, _BACKGROUND
 
     def _post(self, key: Key, terms: Iterable[str], weight: float) -> None:
         for term in terms:
@@ -260,6 +277,12 @@ class Book:
         for key, weight in self._index.get((kind, term), {}).items():
             if _live(self._items[key], now):
                 yield key, weight
+
+
+@lru_cache(maxsize=4096)
+def _remembered(basis: tuple[object, ...]) -> list[tuple[tuple[str, ...], float]]:
+    """The place for a step's postings. Parsing every open item anew would be most of a short reading."""
+    return []
 
 
 def _closeness(echo: tuple[int, Message]) -> tuple[int, int]:

@@ -79,7 +79,11 @@ class Clause:
     def _weight(self, i: int) -> float:
         before, after = self.shape[max(0, i - 4) : i].rstrip("D|")[-1:], self.shape[i + 1 : i + 4]
         tag = self.shape[i]
-        if tag == "V" and self.words[i].plain in ("想", "说", "觉得", "用", "等") and "V" in self.shape[i + 1 :]:
+        if (
+            tag == "V"
+            and self.words[i].plain in ("想", "说", "觉得", "用", "等", "要求")
+            and "V" in self.shape[i + 1 :]
+        ):
             return 0
         if before in ("K", "m", "B", "a") or re.match("C?K", after) or (tag == "a" and after[:1] not in "VBG"):
             return 0
@@ -181,7 +185,7 @@ class Clause:
     def inquires(self) -> bool:
         """Whether a question word in it belongs to something to find out: 问一下有没有货."""
         return (
-            self.verb in verbs.INQUIRING
+            self.verb in verbs.MEASURING
             and self.head is not None
             and bool(re.search("[PYNTLQS]", self.front))
             and ("C" in self.shape or self.verb.endswith("下"))
@@ -235,7 +239,7 @@ class Clause:
     def is_object(self, i: int) -> bool:
         """Whether the name or pronoun at `i` is on the receiving end, as in 发我 or 跟老王."""
         before = self.words[i - 1] if i else None
-        if before is None or before.tag not in "GVB":
+        if before is None or before.tag not in "GVB" or (before.plain == "要求" and self.shape[i] == "A"):
             return False
         acting = before.tag == "V" and re.match("D?[TLSY]|V$", self.shape[i + 1 :])
         return not acting or before.plain in _ADDRESSING

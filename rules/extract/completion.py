@@ -181,26 +181,15 @@ class Completion(Listener):
     def hear_outcome(self) -> None:
         """Around its deadline, or naming it fully, the owner tells of what has happened and of no snag."""
         line, book = self.line, self.book
-        if (
-            book.citing(line, Kind.TODO)
-            or line.asks
-            or line.joking
-            or line.idle
-            or not (item := book.own_named_in(line))
-        ):
+        told = [c for c in line.clauses if c.past and c.verb not in verbs.NOT_WORK and not cues.TROUBLE.search(c.plain)]
+        if not told or book.citing(line, Kind.TODO) or not (item := book.own_named_in(line)):
+            return
+        if line.asks or line.joking or line.idle or any(clause.prospective and clause.verb for clause in line.clauses):
             return
         if item.status is not Status.OPEN or line.has(cues.UNFINISHED, cues.UNABLE, cues.HEARSAY, cues.NOT_YET):
             return
-        told = [c for c in line.clauses if c.past and c.verb not in verbs.NOT_WORK and not cues.TROUBLE.search(c.plain)]
-        own = self._wording(item)
-        ripe = item.due is not None and item.overdue(line.time + timedelta(days=1))
-        named = len(own & line.terms) >= (1 if ripe else 3)
-        if (
-            told
-            and named
-            and line.time - item.created.time > _AT_ONCE
-            and not any(c.prospective and c.verb for c in line.clauses)
-        ):
+        ripe = item.overdue(line.time + timedelta(days=1))
+        if len(self._wording(item) & line.terms) >= (1 if ripe else 3) and line.time - item.created.time > _AT_ONCE:
             book.record(item, Action.DONE, line)
 
     def hear_receipt(self) -> None:

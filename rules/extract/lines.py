@@ -162,6 +162,7 @@ class Parser:
     def __init__(self, roster: Roster, glossary: Sequence[str]) -> None:
         self._roster = roster
         self._nicknames = Nicknames(roster)
+        self._words = lru_cache(maxsize=64)(self._tagged)
         self.terms = lru_cache(maxsize=1024)(lambda wording: terms_of(self._words(_ASIDE.sub("", wording))))
         self.size = lru_cache(maxsize=1024)(self._size)
         self.nouns = lru_cache(maxsize=1024)(lambda wording: nouns_of([self._words(_ASIDE.sub("", wording))]))
@@ -188,7 +189,8 @@ class Parser:
 
     def aside(self, wording: str) -> frozenset[str]:
         """The terms that a wording adds in brackets, which `terms` leaves out."""
-        return terms_of(self._words("".join(_ASIDE.findall(wording))))
+        found = _ASIDE.search(wording)
+        return terms_of(self._words(found.group())) if found else frozenset()
 
     def is_jargon(self, text: str) -> bool:
         return self._glossary.fullmatch(plain(text)) is not None
@@ -198,7 +200,7 @@ class Parser:
         words = self._words(wording)
         return noun_size(words[1:] if shape_of(words[:1]) == "V" else words)
 
-    def _words(self, text: str) -> list[Word]:
+    def _tagged(self, text: str) -> list[Word]:
         """The words of an item's wording."""
         text = dialects.standard(plain(text))
         known = {match.start(): term_word(match.group(), match.start()) for match in self._glossary.finditer(text)}
@@ -288,6 +290,10 @@ def _breaks(before: str, after: str, ending: Word, opening: Word) -> bool:
         return ended and after[:2] == "xx" and len(after) > 2 and bool(re.match("NY?x[xVKR]{2,}T[DM]?V.$", before))
     if after[0] == "N" and after[1:2] in ("B", "Y") and last == "V":
         return bool(re.search("T.{1,4}L?V$", before)) and ending.plain not in verbs.CAUSING | verbs.DELIVERING
+    if opening.plain in ("别忘了", "别忘记") and last in "EC":
+        return True
+    if after[0] == "I" and last == "C" and "Y" in before and len(after) > 2 and ending.plain[-1] in "来好完":
+        return True  # 你算出来我好跟老板说
     if after[0] == "O":
         return last in "EC" and after[1:2] in ("D", "M", "H")
     if after[0] not in "JIYNWTDSPL":

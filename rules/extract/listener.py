@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cached_property
 from itertools import islice
 
 from rules.extract.book import Book, Match
@@ -18,9 +19,9 @@ class Listener:
         self.line = line
         self.book = book
         self.spent = spent
-        self.focus = self._focus()
 
-    def _focus(self) -> list[Item]:
+    @cached_property
+    def focus(self) -> list[Item]:
         """The todos under discussion: those of the message replied to, or else of the last few."""
         line, book = self.line, self.book
         if parent := book.parent(line):

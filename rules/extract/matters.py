@@ -43,7 +43,9 @@ def background_in(line: Line, clauses: Sequence[Clause], task: str) -> str:
     best = _best(told, task)
     if _is_said_in(best, task) or sum(term in plain(task) for term in best.terms) > 1:
         return ""
-    others = [c for c in told if c is not best and not _is_said_in(c, task) and _weight(c, task) > 4]
+    others = [
+        c for c in told if c is not best and not _is_said_in(c, task) and (_weight(c, task) > 4 or c.shape[0] == "M")
+    ]
     second = [c for c in others if len(c.plain) + len(best.plain) < _LONGEST and noun_size(best.words) < 5][:1]
     parts = (_without_address(line, clause) for clause in told if clause in (best, *second))
     text, subject = "，".join(parts), phrases.heading_of(best)
@@ -80,7 +82,7 @@ def _telling(clauses: Sequence[Clause]) -> list[Clause]:
         and not (cues.JUSTIFYING.match(clause.plain) or talk.is_acknowledgement(clause.plain))
         and not re.match("先?别|不要|在.{2,4}$", clause.plain)
         and not (cues.WAITING.match(clause.plain) and noun_size(clause.words) < 3)
-        and not re.fullmatch("(?:[NY]|xY)+[^KTX]{1,7}", clause.shape)  # 小马文笔好 says why it is he who is asked
+        and not re.fullmatch("(?:[NY]|xY)+[^KTXR]{1,7}", clause.shape)  # 小马文笔好 says why it is he who is asked
         and not (clause.asks and (cues.CHOOSING.search(clause.plain) or re.search("不[?]?$", clause.plain)))
     ]
 
@@ -99,7 +101,7 @@ def _weight(clause: Clause, task: str) -> float:
 
 def _is_said_in(clause: Clause, task: str) -> bool:
     named, task = "".join(word.plain for word in clause.words if word.tag == "x"), plain(task)
-    return 2 * sum(char in task for char in named) >= len(named)
+    return 2 * sum(char in task for char in named) >= len(named) > 0
 
 
 def _without_address(line: Line, clause: Clause) -> str:
@@ -151,5 +153,6 @@ def _whole_subject(clause: Clause) -> Sequence[Word]:
     rest = clause.words[clause.words.index(heading[-1]) + 1 :] if heading else ()
     said = "".join(word.plain for word in rest)
     slight = noun_size(rest) <= min(2, noun_size(heading) / 2)
+    slight = slight and not re.search("[Xc]x{3}", "".join(word.tag for word in rest))  # 还没有系统权限
     slight = slight and bool(heading) and heading[-1].plain not in grammar.STATES
     return heading if slight and not re.search("^[还也]?[有是在个]|[说问]", said) else ()

@@ -7,7 +7,8 @@ from rules.extract.conflicts import hear_conflict
 from rules.extract.decisions import hear_decision
 from rules.extract.lines import LONGEST_MESSAGE, Line
 from rules.extract.questions import hear_answer, hear_question
-from rules.extract.todos import hear_requests, hear_response
+from rules.extract.responses import hear_response
+from rules.extract.todos import hear_requests
 from rules.extract.topics import topics_of
 from rules.extract.updates import hear_updates
 from rules.ledger import Kind

@@ -286,6 +286,8 @@ class _Draft:
 
     def _in_earnest(self, line: Line, book: Book) -> bool:
         """Whether it can be taken at its word. Among equals, a favour with no sign of work may be a tease."""
+        if self.actor.role is Role.NAMED and any(w.naming and not book.roster.find(w.plain) for w in line.words):
+            return False  # a nickname is a guess, until its bearer responds
         if self.actor.role is Role.NAMED and not self.clauses[0].listed and self._only_tells_or_asks(line, book):
             return False
         if self.due is None and "负责" in self.clauses[0].plain and not (self.clauses[0].listed or line.jargon):

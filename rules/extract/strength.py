@@ -138,7 +138,7 @@ def _told(said: Utterance, signs: int) -> int:
         return signs + 1 + 2 * said.led_by("P")
     # With no subject, only the shape of an order tells it from a notice or a plan.
     needed = said.bounded and (said.led_by("[MQ]") or said.due is not None)
-    needed = needed or said.led_by("Q") or (said.first.asks and cues.ASKING_WHEN.search(said.first.plain))
+    needed = needed or said.led_by("Q") or (said.first.asks and cues.ASKING_WHEN.search(said.first.plain) is not None)
     ordering = needed or said.led_by("P") or "B" in said.first.shape or said.limited
     return min(signs, SURE - 1) if ordering and len(said.line.clauses) <= 4 else 0
 

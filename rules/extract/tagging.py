@@ -33,6 +33,7 @@ _NUMERALS = "0123456789两二三四五六七八九十百千万半多每整"
 _LATIN = re.compile(r"[a-z0-9]+(?:[._/:'+-][a-z0-9]+)*%?")
 _AMBIGUOUS = verbs.COMPLEMENTS | grammar.STATES | {"于", "另"}
 """The unlisted words and nouns whose tag depends on their neighbours."""
+_REPEAT = re.compile(r"(..?)一?\1")
 _MISSING_VERB = re.compile(r"(?:[INY]T[DM]{0,2}|TM|[NY]D?Q[DM]{0,2})\|?x(?=[xgmCEZ]{0,8}(?:\||$))")
 """No list has every verb. Where a clause has somebody and a time but no verb, it is the word after those."""
 _SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
@@ -70,7 +71,9 @@ def shape_of(words: Iterable[Word]) -> str:
 
 def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
     """The words of a text in plain form. `known` holds the names, times and glossary terms by their start."""
-    words = _with_repeated_verbs(_with_unlisted_verbs(_cut(plain, known)))
+    words = list(_cut(plain, known))
+    words = _with_unlisted_verbs(words) if "一下" in plain else words
+    words = _with_repeated_verbs(words) if _REPEAT.search(plain) else words
     for i, word in enumerate(words):
         before = words[i - 1] if i else _EDGE
         if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
@@ -143,7 +146,7 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
         return "D"  # 给查查
     if word.plain == "把" and before.plain[-1] in _NUMERALS + "一几":
         return "x"  # 四把
-    if word.plain == "看" and after == "Q":
+    if word.plain == "看" and re.match("Q|TQ.*V", shape_of(following)):
         return "D"  # 你看能不能
     if word.plain == "点" and before.tag in "Vx" and after == "x" and before.plain in "进买订补加弄拿备":
         return "m"

@@ -141,12 +141,11 @@ class _Changes(Listener):
         return None
 
     def postponement(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        span = new_time(clause)
+        if (span := new_time(clause)) is None:
+            return self._shift(clause, near, later)
         moved = cues.MOVING.search(clause.plain) or any(cues.RESCHEDULING.search(c.plain) for c in near)
         unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
-        pleading = any(cues.ASKING_LEAVE.search(c.plain) for c in (clause, *later))
-        if span is None:
-            return self._shift(clause, near, sure=not pleading)
+        pleading = _pleads(clause, later)
         if not (moved or unable or pleading):
             return self._restated(clause, near, span)
         if clause.past or (span.last_day and "才" in clause.plain):
@@ -173,7 +172,7 @@ class _Changes(Listener):
         self._move(item, span, sure=not pleading)
         return True
 
-    def _shift(self, clause: Clause, near: Sequence[Clause], sure: bool) -> bool:
+    def _shift(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         """A deadline moved by a length of time: 晚两天, 延期一周."""
         found = cues.SHIFTING.search(clause.plain)
         if not found or clause.negated or clause.past or self.line.has(cues.DECIDING):
@@ -183,7 +182,7 @@ class _Changes(Listener):
             return False
         days = int(found[2].translate(_COUNTS)) * (1 if found[3] == "天" else 7) * (-1 if found[1] else 1)
         due = Due(found.group(), item.due.day + timedelta(days=days), item.due.at)
-        self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=not sure)
+        self.book.record(item, Action.DUE_MOVED, self.line, due=due, doubtful=_pleads(clause, later))
         return True
 
     def _restated(self, clause: Clause, near: Sequence[Clause], span: TimeSpan) -> bool:
@@ -248,6 +247,10 @@ class _Changes(Listener):
                         return
 
 
+def _pleads(clause: Clause, later: Sequence[Clause]) -> bool:
+    return any(cues.ASKING_LEAVE.search(said.plain) for said in (clause, *later))
+
+
 def _calling_off(clause: Clause, later: Sequence[Clause]) -> str:
     """The words with which a clause calls work off, if it does."""
     cue = cues.CALLING_OFF.search(clause.plain)
@@ -267,7 +270,7 @@ def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     words = [*(word for call in near[-1:] if call.shape == "N" for word in call.words), *clause.words]
     marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in words)
     found = re.search(
-        r"(?:交给|转给|转交给?|移交给?|转请|改由|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|^那.{2,8}给(N)(?=还是|$)",
+        r"(?:交给|转给|转交给?|移交给?|转请|改由|改(?=N)|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|^那.{2,8}给(N)(?=还是|$)",
         marked,
     )
     if not found:

@@ -226,7 +226,7 @@ def _party(line: Line, clause: Clause) -> str:
 
 def _verb_before_object(line: Line, verb: Word, tail: Sequence[Word]) -> str:
     result = _RESULT.get(tail[0].plain, "") if tail and len(verb.plain) == 1 else ""
-    if verb.plain in ("做", "弄", "搞", "整", "干") and result in ("好", "完", "掉"):
+    if verb.plain in ("做", "弄", "搞", "整", "干") and result in ("好", "完", "掉", "出"):
         return "完成"
     if result == "掉" and verb.plain not in "清换关删拆撤退扔":
         result = ""

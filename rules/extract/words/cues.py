@@ -71,8 +71,9 @@ REFUSING = any_of("""
 """)
 
 CONSULTING = any_of("[你您]们?(?:觉得|认为|感觉|估计)")
+ASKING_HOW = any_of("是否需要 需不需要 用不用 是不是要 要.{0,30}吗")
 ASKING_WHEN = any_of("(?:啥|什么)时候 几时 哪天 几号 多久")
-REASON = any_of("[要就得].{1,6}了$ [要得]?用$ 要[看查]$ 前[要得]\\w{1,3}$")
+REASON = any_of("[要就得].{1,6}了$ [要得]?用$ 要[看查交]$ 前[要得]\\w{1,3}$")
 """Says why the work is wanted by then, and is not the work: 周四要印了, 明天开会用."""
 NEED = any_of("还没 没[有了人] 不[齐够准行热冷亮] [缺坏] 只[剩有够] 就[剩够] 见底 催 又.{1,3}了")
 """In the message before a task, these show that it gave rise to the task."""
@@ -81,7 +82,7 @@ THIRD_PARTY = re.compile(
 )
 """At the start of a clause, these show that somebody outside the group is to act."""
 OPENER = any_of("""
-想法$ 通知$
+想法$ ^.{0,3}通知$
 ^(?:打扰|不好意思|抱歉|辛苦|谢谢|有个|有件|还有个|还有件|对了|顺便|另外|跟大家|向大家|提醒|注意|通知|经研究|各位).{0,6}$
 ^.{0,4}(?:说一[声下]|问一?[下句]|提醒一?下|汇报.{0,4})$ ^.{0,3}(?:不急|别急|不着急|不能拖|要紧)
 """)
@@ -128,8 +129,8 @@ CALLING_OFF = any_of(r"""
 撤销 暂停 搁置 算了$ 免了 作废 cancel
 """)
 UNABLE = any_of(r"""
-来不及 赶不 \w不[出上成到]了?$ 顾不 腾不 无法 够呛 悬了?$ \w不(?:[了完来好定]|出来|过来) (?:怕是|恐怕)不 多[要给]几天
-还没 没\w[完好到] 剩
+来不及 赶不 \w不[出上成到去动开]了?(?![一-鿿]) 顾不 腾不 无法 够呛 悬了?$ \w不(?:[了完来好定]|出来|过来) (?:怕是|恐怕)不
+多[要给]几天 还没 没\w[完好到] 剩
 """)
 SNAG = any_of(r"""
 没 不[准齐够行对了出到成] [要得在还]等 卡[在住了] 悬 坏了 缺 漏了 退回 打回 故障 耽误 延误 晚了 出了?点?(?:问题|状况)

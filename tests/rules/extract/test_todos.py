@@ -189,3 +189,77 @@ def test_a_task_says_what_it_is_about(lines, task):
 )
 def test_a_private_errand_a_tease_or_a_report_is_no_todo(lines):
     assert todos(*lines) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "task"),
+    [
+        (["李梅: 二楼打印机不出纸", "周岚: 小马 周五前找人修"], "找人修二楼打印机"),
+        (["李梅: 新来的实习生还没有系统权限", "周岚: 小马 周五前给开一下"], "新来的实习生还没有系统权限，开一下"),
+        (["李梅: 302的押金还没退", "周岚: 小马 周五前退掉"], "退掉302的押金"),
+        (["周岚: 寄养协议好几年没改了，小马周五前弄一版新的"], "寄养协议好几年没改了，弄一版新的"),
+        (["周岚: 执照变更的事，麻烦小马周五前跑一趟政务中心"], "跑政务中心（执照变更的事）"),
+        (["周岚: 小马给新加坡客户寄样，三个颜色各一件，周五前"], "给新加坡客户寄样"),
+        (["周岚: 5月对账单麻烦小马整理下，周五要"], "整理5月对账单"),
+        (["周岚: 小马把样机装起来 周五要能用"], "装样机"),
+        (["周岚: 小马那个试剂快过期了你周五之前跟厂家换一批别忘了啊"], "跟厂家换一批试剂"),
+        (["周岚: 1. 财务部小马负责核对往来账，周五前完成"], "核对往来账"),
+        (["马骁: 冷风机结霜厚了我周五化霜"], "冷风机结霜厚了，化霜"),
+    ],
+)
+def test_a_task_keeps_its_matter_and_is_one_todo(lines, task):
+    assert todos(*lines) == [(task, "马骁", FRIDAY)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["周岚: 培训课件是不是可以先搭个框架？周五我们过一遍", "马骁: 按章节还是按案例？"],
+        ["周岚: 菜单是不是该重新排一版了 小马你看呢", "马骁: 用去年的尺寸？", "周岚: 嗯 周五给我看"],
+        ["周岚: 小马也许可以跑个回归分析，周五之前有个数就好", "马骁: sure"],
+        ["陈涛: 接口文档啥时候能给 @马骁", "马骁: 周五"],
+        ["李梅: 6月的盘点表还没交 @马骁 周五下班前"],
+        ["周岚: 工商年报周五截止，小马这事你记着点", "马骁: 记着呢"],
+        ["李梅: 客户要求周五前整改接线", "周岚: 小马 take 一下", "马骁: 行吧"],
+        ["周岚: 小马 呢批貨嘅報關單證星期五前搞掂佢", "马骁: 得"],
+        ["周岚: 李姐 看板的退款口径能改下吗", "李梅: 不能 这周满了", "马骁: 退款口径给我吧 周五"],
+    ],
+)
+def test_loose_talk_gives_a_todo_by_who_is_called_and_by_when(lines):
+    assert [(owner, due) for _, owner, due in todos(*lines)] == [("马骁", FRIDAY)]
+
+
+def test_a_question_that_turns_out_to_be_a_request_is_no_open_question():
+    assert [item.kind for item in items(chat("陈涛: 接口文档啥时候能给 @马骁", "马骁: 周五"))] == [Kind.TODO]
+
+
+def test_a_nickname_that_the_roster_lacks_counts_once_its_bearer_responds():
+    asking = "周岚: 陈老师，周五前把教案写好"
+    assert todos(asking) == []
+    assert todos(asking, "李梅: 早", "陈涛: 好的") == [("写好教案", "陈涛", FRIDAY)]
+
+
+def test_a_fault_that_needs_mending_is_a_todo_with_no_owner():
+    assert todos("李梅: 走廊的灯坏了 得换") == [("换走廊的灯", None, None)]
+
+
+def test_some_time_next_week_is_no_date():
+    due = only(Kind.TODO, "周岚: 小马 下周抽空把柜锁换一下").due
+    assert (due.text, due.day) == ("下周", None)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["马骁: 老陈 明天之前给我变出一盆饺子", "陈涛: 你先把头洗了"],
+        ["周岚: 老陈 你负责貌美如花"],
+        ["周岚: 李姐，周六能不能替我去分公司讲个课？", "李梅: 那天孩子中考", "周岚: 哦对，那我另找人"],
+        ["马骁: 周总，数据是否需要按科室拆分？", "周岚: 需要"],
+        ["马骁: 周总，合同改好了，请您过目", "周岚: 好"],
+        ["马骁: 李姐，患者要把发票改成单位名称，还能换吗？"],
+        ["周岚: 小马这周表现不错，继续保持", "马骁: 好的"],
+        ["马骁: #接龙 培训 14号下午 各店报人数\n1. 马骁 东门店3人"],
+    ],
+)
+def test_a_tease_a_question_a_head_count_or_a_request_taken_back_is_no_todo(lines):
+    assert todos(*lines) == []

@@ -191,3 +191,60 @@ def test_asking_another_or_stepping_in_moves_the_todo_and_makes_no_second(lines)
 
 def test_saying_how_to_do_a_task_does_not_cancel_it():
     assert after("+周岚: 样品不用包装了，纸箱就行").status is Status.OPEN
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["+++马骁: 样品的吊牌还没到货，下周一寄"],
+        ["+++马骁: 这两天一直下雨出不去", "周岚: 那等天晴 下周一之前"],
+        ["+++周岚: 样品怎么样了", "马骁: 打包机老是卡，宽限到下周一行吗", "周岚: 行"],
+        ["+++马骁: 样品仲差兩件，下星期一先有", "周岚: 咁就下星期一"],
+    ],
+)
+def test_a_snag_and_a_later_day_move_the_deadline(lines):
+    item = after(*lines)
+    assert (item.status, item.due.iso) == (Status.OPEN, "2026-06-08")
+
+
+def test_a_todo_taken_for_done_reopens_when_its_owner_says_that_some_is_left():
+    item = after("+马骁: [文件] 样品清单.xlsx", "马骁: 还差两件 下周一补上")
+    assert (item.status, item.due.iso) == (Status.OPEN, "2026-06-08")
+
+
+def test_an_hour_alone_leaves_the_day_of_a_deadline():
+    assert after("周岚: 样品改到下午3点").due.iso == "2026-06-05T15:00"
+
+
+def test_a_later_date_for_an_undated_todo_makes_no_second():
+    lines = ["周岚: 小马 尾款麻烦追一下", "马骁: 好", "+周岚: 尾款到了吗", "马骁: 我周五前追回来"]
+    assert only(Kind.TODO, *lines).due.iso == "2026-06-05"
+
+
+def test_another_persons_promise_after_a_snag_is_a_todo_of_its_own():
+    made = items(chat(*ASSIGNED, "+马骁: 样品还没到货", "周岚: 研学的大巴我下周三前落实"), Kind.TODO)
+    assert [item.due.iso for item in made] == ["2026-06-05", "2026-06-10"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["+马骁: 我要出差，样品谁接一下", "周岚: 李姐 接"],
+        ["+马骁: 样品我顾不上了", "周岚: 那李姐顶上"],
+        ["+周岚: 样品改李姐寄"],
+        ["+马骁: 样品我实在寄不动了 李姐能帮我寄不", "李梅: 可以"],
+        ["+李梅: 路过快递点，就把样品寄了"],
+    ],
+)
+def test_work_passes_to_whoever_is_named_or_does_it(lines):
+    assert after(*lines).owner == 3
+
+
+def test_the_one_who_asked_closes_a_todo_by_having_the_thing():
+    lines = ["周岚: 李姐 销售报表周四给我", "李梅: 好", "++李梅: [图片]", "周岚: 收到 报表很清楚"]
+    assert only(Kind.TODO, *lines).status is Status.DONE
+
+
+@pytest.mark.parametrize("line", ["马骁: 那样品我先不寄，继续等", "周岚: 样品很好，不用改了", "马骁: 样品备了六成"])
+def test_waiting_praise_or_progress_leaves_a_todo_open(line):
+    assert after(f"+{line}").status is Status.OPEN
