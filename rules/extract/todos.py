@@ -64,14 +64,22 @@ def _assign(text: str, owner: int | None, request: Request, line: Line, sources:
     due = request.due or limit_in(sources, book)
     item = known(text, owner, line, book) or (passed_on(text, line, book) if owner is not None else None)
     if item is None:
-        book.create(Kind.TODO, text, line, sources, owner=owner, due=due)
+        book.create(Kind.TODO, text, line, [*sources, *_showing(owner, line, book)], owner=owner, due=due)
         return
     if owner not in (None, item.owner):
-        item = book.record(item, Action.REASSIGNED, line, owner=owner)
+        item = book.record(item, Action.REASSIGNED, line, _showing(owner, line, book), owner=owner)
     if due and moves(item, due) and not cues.STARTING_ON.search(request.clause.plain):
         book.record(item, Action.DUE_MOVED, line, due=due)
     elif not book.cites(item, line):
         book.record(item, Action.NOTED, line)
+
+
+def _showing(owner: int | None, line: Line, book: Book) -> list[int]:
+    """The message that shows who 你 is, where the line itself does not name the owner."""
+    if owner in (None, line.author, *line.named):
+        return []
+    talk = filter(None, (book.parent(line), *book.before(line, 4, timedelta(minutes=30))))
+    return [old.seq for old in talk if owner in (old.author, *old.named)][:1]
 
 
 def moves(item: Item, due: Due) -> bool:

@@ -128,6 +128,11 @@ def test_a_reply_says_who_you_is():
     assert [item.owner for item in items(messages, Kind.TODO)] == [3]
 
 
+def test_a_todo_for_you_cites_the_message_that_shows_who_that_is():
+    item = only(Kind.TODO, "李梅: 早", "周岚: 你周五前把留样记录誊一份")
+    assert (item.owner, sorted(item.evidence)) == (3, [1, 2])
+
+
 def test_a_shared_name_is_resolved_only_by_the_platforms_mention():
     roster, messages = Roster([*ROSTER, Member(5, "马骁")]), chat("周岚: @马骁 周五前把合同寄出去")
     assert [item.owner for item in items(messages, roster=roster)] == [None]
