@@ -26,6 +26,7 @@ _PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = ON",
     "cache_size = -512",  # in kB. Each connection has its own, and empties it whenever another has written
+    "cache_spill = 2000",  # in pages. A large transaction may keep more, and so writes each page once
 )
 _AFTER_COMMIT = "after_commit"
 _ENGINE_OPTIONS: dict[str, Any] = {
