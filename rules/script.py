@@ -20,7 +20,13 @@ def is_traditional(texts: Iterable[str]) -> bool:
 
 def traditional(text: str) -> str:
     """Each simplified character replaced. One that both scripts use (里, 后) stays, except in our stock words."""
-    return text.replace("基于", "基於").replace("群里", "群裡").replace("答复", "答覆").translate(_traditional())
+    return (
+        text.replace("确认", "確認")
+        .replace("基于", "基於")
+        .replace("群里", "群裡")
+        .replace("答复", "答覆")
+        .translate(_traditional())
+    )
 
 
 @cache

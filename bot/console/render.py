@@ -73,8 +73,8 @@ def _parts(line: Line) -> Parts:
     match = _TODO.match(text) if line.item and line.item.kind is Kind.TODO else None
     if match is None:
         return Parts(text)
-    task, *note = re.split(" · |。", text[match.end() :], maxsplit=1)
-    return Parts(task, match[1], match[2], "".join(note))
+    task, _, note = text[match.end() :].partition(" · ")
+    return Parts(task, match[1], match[2], note or "。".join(line.details))
 
 
 def _pieces(text: str, query: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from bot.delivery.post import Line, Post
+from bot.delivery.post import INDENT, Line, Post
 
 _LINK = re.compile(r"(https?://[A-Za-z0-9._~:/?#@!$&'+,;=%-]+)")
 _FULL_WIDTH = str.maketrans("<>[]*_`|~\\", "＜＞［］＊＿｀｜～＼")
@@ -74,6 +74,11 @@ class Markup:
             tag += " " + self.mention(re.sub(r"[^\w.@$:+=-]", "", ids[line.calls]))
             called.add(line.calls)
         text, room = self.escape(line.text), room - self.measure(tag + self.newline)
+        details = "".join(self.newline + INDENT + self.escape(row) for row in line.details)
+        if self.measure(text + details) <= room:
+            yield text + tag + details
+            return
+        text = self.escape(" ".join([line.text, *line.details]))
         while self.measure(text) > room:
             end = room
             while (size := self.measure(text[:end])) > room:

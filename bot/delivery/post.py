@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from rules.ledger import Key
 
+INDENT = "\u3000"
+
 
 @dataclass(frozen=True)
 class Line:
@@ -16,6 +18,8 @@ class Line:
     """A member to @-mention, where the channel can."""
     item: Key | None = None
     calls_everyone: bool = False
+    details: Sequence[str] = ()
+    """Further rows, indented under the text."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,12 @@ class Post:
         for section in self.sections:
             if section.title:
                 lines += ["", section.title] if lines else [section.title]
-            lines += [line.text for line in section.lines]
+            lines += [row for line in section.lines for row in (line.text, *(INDENT + row for row in line.details))]
         return "\n".join(lines)
 
     def reworded(self, change: Callable[[str], str]) -> "Post":
-        sections = [
-            replace(section, lines=[replace(line, text=change(line.text)) for line in section.lines])
-            for section in self.sections
-        ]
+        def reword(line: Line) -> Line:
+            return replace(line, text=change(line.text), details=tuple(map(change, line.details)))
+
+        sections = [replace(section, lines=[reword(line) for line in section.lines]) for section in self.sections]
         return replace(self, sections=sections)

@@ -33,7 +33,7 @@ def minutes_file(post: Post, form: MinutesFormat) -> Export:
 
 def _text(line: Line) -> str:
     """Without the bullet, which each format draws for itself."""
-    return " ".join(printable(line.text).removeprefix("· ").split())
+    return " ".join(printable("。".join([line.text, *line.details])).removeprefix("· ").split())
 
 
 def _markdown(title: str, post: Post) -> str:

@@ -16,7 +16,9 @@ from storage.tables.messages import Reader
 MAX_TOPICS = 8
 MAX_STANDING = 5
 """How many late todos, open conflicts or unanswered questions stay in the post without changing. The newest do."""
-_NUMERALS = "一二三四五六"
+MAX_IDLE = 4
+"""More todos than this, with no news and no deadline near, are only counted."""
+_NUMERALS = "一二三四五六七"
 _SECRET = re.compile("密[码碼]|口令|password", re.IGNORECASE)
 _DOUBTS = {
     Action.DONE: "是否已完成",
@@ -86,13 +88,13 @@ class _Writer:
 
     def sections(self) -> Iterator[Section]:
         decisions = Section("结论", self._decisions())
-        done = Section("今日完成" if self._one_day else "已完成", self._finished())
-        todos = self._listed_todos()
+        todos = self._open_todos()
+        done = Section("今日完成" if self._one_day else "已完成", self._closed(Status.DONE, Action.DONE))
+        cancelled = Section("已取消", self._closed(Status.CANCELLED, Action.CANCELLED))
         yield Section("待确认", [*self._conflicts(), *self._doubts()])
         yield decisions
-        yield Section("情况通报", self._topics([*decisions.lines, *done.lines, *todos.lines]))
-        yield todos
-        yield done
+        yield Section("情况通报", self._topics([*decisions.lines, *todos.lines, *done.lines, *cancelled.lines]))
+        yield from (todos, done, cancelled)
         yield Section("群里的问题", self._questions(decisions.lines))
 
     def _current(self, kind: Kind) -> list[Item]:
@@ -143,33 +145,34 @@ class _Writer:
         amended = item.last(Action.REWORDED)
         return self._who_when(item.created) + (f"，{self._who_when(amended)} 更新" if amended else "")
 
-    def _listed_todos(self) -> Section:
+    def _open_todos(self) -> Section:
         """A day's post heads each todo with what happened to it. Minutes of a longer period go by department."""
-        lines, todos = self._todos, self._minutes.of(Kind.TODO)
-        live = [item for item in todos if item.status is Status.OPEN]
-        states = {item.key: lines.state(item) for item in (*live, *self._closed(Status.CANCELLED, Action.CANCELLED))}
-        stale = sorted((i for i in live if states[i.key] is State.LATE and not lines.news(i)), key=wording.by_deadline)
-        states |= dict.fromkeys(item.key for item in stale[:-MAX_STANDING])
-        tagged = [(item, state) for item in todos if (state := states.get(item.key))]
-        if self._one_day or self._minutes.period.day:
-            tagged.sort(key=lambda pair: (list(State).index(pair[1]), _soonest(*pair), lines.place(pair[0])))
-            listed = [lines.listed(item, state) for item, state in tagged]
-        else:
-            tagged.sort(key=lambda pair: (pair[1] is State.CANCELLED, lines.place(pair[0])))
-            listed = [lines.listed(item, state if state is State.CANCELLED else None) for item, state in tagged]
-        rest = [item for item in live if states[item.key] is None and not item.dormant(self._now)]
+        lines, todos = self._todos, [item for item in self._minutes.of(Kind.TODO) if item.status is Status.OPEN]
+        states = {item.key: state for item in todos if (state := lines.state(item))}
+        stale = [item for item in todos if states.get(item.key) is State.LATE and not lines.news(item)]
+        for item in sorted(stale, key=wording.by_deadline)[:-MAX_STANDING]:
+            del states[item.key]
+        rest = [
+            item for item in todos if item.key not in states and not (item.dormant(self._now) or wording.unsure(item))
+        ]
+        if len(rest) <= MAX_IDLE and not self._minutes.distant:
+            states |= {item.key: State.LATE if item.overdue(self._now) else State.OPEN for item in rest}
+            rest = []
+        shown = sorted((item for item in todos if item.key in states), key=lines.place)
+        daily = self._one_day or self._minutes.period.day is not None
+        if daily:
+            shown.sort(key=lambda item: _urgency(item, states[item.key]))
+        listed = [lines.listed(item, states[item.key] if daily else None) for item in shown]
         others, late = len(rest) + self._minutes.distant, sum(item.overdue(self._now) for item in rest)
         count = f"{others}项进行中" + (f"，其中{late}项已逾期" if late else "")
         if not listed:
             return Section("待办", [Line(f"· 没有变化，{count}")] if others else [])
         return Section(f"待办（另有{count}）" if others else "待办", listed)
 
-    def _finished(self) -> list[Line]:
-        return [self._todos.finished(i) for i in sorted(self._closed(Status.DONE, Action.DONE), key=self._todos.place)]
-
-    def _closed(self, status: Status, action: Action) -> list[Item]:
+    def _closed(self, status: Status, action: Action) -> list[Line]:
         steps = ((item, item.last(action)) for item in self._minutes.of(Kind.TODO) if item.status is status)
-        return [item for item, step in steps if step and self._minutes.period.holds(step)]
+        todos = [item for item, step in steps if step and self._minutes.period.holds(step)]
+        return [self._todos.closed(item) for item in sorted(todos, key=self._todos.place)]
 
     def _questions(self, decisions: Sequence[Line]) -> list[Line]:
         """Open ones first. One that a decision answers is told there."""
@@ -209,8 +212,9 @@ class _Writer:
         return "今天" if day == self._today and self._one_day else wording.day(day, self._today)
 
 
-def _soonest(item: Item, state: State) -> datetime:
-    return wording.by_deadline(item) if state in (State.TODAY, State.SOON) else datetime.max
+def _urgency(item: Item, state: State) -> tuple[int, datetime]:
+    """Todos with no news come in the order in which they fall due."""
+    return list(State).index(state), wording.by_deadline(item) if state in (State.SOON, State.OPEN) else datetime.max
 
 
 def _line(item: Item, text: str) -> Line:
@@ -221,7 +225,7 @@ def _headed(topic: Topic) -> str:
     """A summary under its title, unless it names its own subject."""
     summary = topic.summary.rstrip("。")
     opening = summary[: 2 * len(topic.title) + 4]
-    named = sum(char in opening for char in topic.title) >= 0.75 * len(topic.title) or "：" in opening
+    named = sum(char in opening for char in topic.title) >= 0.6 * len(topic.title) or "：" in opening
     return summary if named else "：".join(filter(None, [topic.title, summary]))
 
 

@@ -1,7 +1,7 @@
 """How a post words a todo: who does what, by when, and what has happened to it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
@@ -14,13 +14,16 @@ from rules.members import Roster
 from rules.script import plain
 from rules.workdays import add_workdays
 
-SOON_WORKDAYS = 3
+SOON_WORKDAYS = 2
 MAX_REMARKS = 3
 FRESH = timedelta(days=3, hours=12)
 """How long a report of progress is repeated beside a todo that is not late."""
-_TOLD = 0.8
+_TOLD = 0.65
 """The share of a text's words that other lines must hold for it to be a repeat."""
-_EXPLAINED = (Action.NOTED, Action.DUE_MOVED, Action.REASSIGNED, Action.REOPENED)
+_NAMES_THE_WORK = 0.45
+_FIGURE = re.compile("[0-9]+")
+_FOR_ALL = re.compile("^全[员員]|（全[员員体體][^（）]{0,4}）$")
+_EXPLAINED = {Action.NOTED: "", Action.DUE_MOVED: "改期", Action.REASSIGNED: "换人", Action.REOPENED: "返工"}
 _EVERYONE = re.compile(
     "大家|各位|所有人|全[员体]|每个?人|各(?:自|部门|科室|门?店|组|班)|@all|人人|^.{1,5}们[, ]|都[得要给交发填报把]"
 )
@@ -33,17 +36,21 @@ class State(StrEnum):
     LATE = "已逾期"
     NEW = "新增"
     DELAYED = "延期"
+    HANDED = "换人"
     CHANGED = "变更"
     PROGRESS = "进展"
     TODAY = "今日到期"
+    TOMORROW = "明日到期"
     SOON = "即将到期"
-    CANCELLED = "已取消"
+    OPEN = "进行中"
 
 
 def repeats(text: str, evidence: Collection[int], lines: Iterable[Line], roster: Roster) -> bool:
     """Whether lines that rest on the same messages already say this."""
-    told = "\n".join(line.text for line in lines if any(seq in evidence for seq in line.evidence))
-    return share(text, plain(told), roster) >= _TOLD
+    told = "\n".join(
+        row for line in lines if not set(evidence).isdisjoint(line.evidence) for row in (line.text, *line.details)
+    )
+    return share(text, plain(told), roster) >= _TOLD and all(figure in told for figure in _FIGURE.findall(text))
 
 
 class TodoLines:
@@ -55,8 +62,6 @@ class TodoLines:
 
     def state(self, item: Item) -> State | None:
         """None for an open todo that is neither news nor near its deadline."""
-        if item.status is Status.CANCELLED:
-            return State.CANCELLED
         changes, due = self.news(item), item.due.day if item.due else None
         if not changes and item.dormant(self._now):
             return None
@@ -66,10 +71,15 @@ class TodoLines:
             return State.NEW
         if any(step.action is not Action.NOTED for step in changes):
             was = self._before(item).due
-            return State.DELAYED if was and was.day and due and was.day < due else State.CHANGED
+            if was and was.day and due and was.day < due:
+                return State.DELAYED
+            return State.HANDED if self._before(item).owner not in (None, item.owner) else State.CHANGED
         if changes:
             return State.PROGRESS
-        return None if due is None or due > self._soon else State.TODAY if due == self._today else State.SOON
+        if due is None or due > self._soon:
+            return None
+        days = (due - self._today).days
+        return (State.TODAY, State.TOMORROW)[days] if days in _NEAR_DAYS else State.SOON
 
     def news(self, item: Item) -> list[Step]:
         """The period's steps that this todo's line would tell of, and no other line does."""
@@ -82,28 +92,23 @@ class TodoLines:
         return department, item.owner is None, wording.by_deadline(item), item.number
 
     def listed(self, item: Item, state: State | None) -> Line:
-        """The line of an open or cancelled todo, headed by `state`, or without one by its department."""
+        """The line of an open todo, headed by `state`, or without one by its department."""
         tag = state or (self._departments and (self._department(item) or wording.NO_DEPARTMENT))
-        terms = [f"负责人：{self._owner(item, with_department=state is not None)}"]
-        if item.status is Status.OPEN:
-            terms += filter(None, [self._deadline(item), "已重新打开" * self._did(item, Action.REOPENED)])
-        remarks = self._progress(item) if item.status is Status.OPEN else [self._outcome(item)]
-        text = "。".join(filter(None, [_task(item), "；".join(terms), *remarks]))
-        called = item.status is Status.OPEN and any(
-            s.action is not Action.NOTED and not s.doubtful for s in self.news(item)
-        )
-        opening = f"【{tag}】" if tag else "· "
-        return Line(f"{opening}#{item.number} {text}", item.evidence, item.owner if called else None, item.key)
+        terms = f"负责人：{self._owner(item, with_department=state is not None)}；期限：{self._deadline(item)}"
+        details = (terms + "；已重新打开" * self._did(item, Action.REOPENED), *self._progress(item))
+        called = any(step.action is not Action.NOTED and not step.doubtful for step in self.news(item))
+        text = f"{f'【{tag}】' if tag else '· '}#{item.number} {_task(item)}"
+        return Line(text, item.evidence, item.owner if called else None, item.key, details=details)
 
-    def finished(self, item: Item) -> Line:
-        name, task = self._roster.name(item.owner) or "", _task(item)
-        # Only the model's wording is sure to open with a verb.
-        done = (
-            f"{name}已{task}" if name and item.created.origin is Origin.MODEL else " ".join(filter(None, [name, task]))
-        )
-        return Line(
-            f"· #{item.number} {'。'.join(filter(None, [done, self._outcome(item)]))}", item.evidence, item=item.key
-        )
+    def closed(self, item: Item) -> Line:
+        """The line of a finished or cancelled todo. A result that names the work stands in for the task."""
+        step = item.last(Action.DONE, Action.CANCELLED)
+        task, remark = _task(item), self._remark(step, item) if step else ""
+        if item.status is Status.DONE and share(item.text, plain(remark), self._roster) >= _NAMES_THE_WORK:
+            task, remark = remark, ""
+        people = "，".join(self._credits(item, step, task + remark))
+        text = f"· #{item.number} {task}" + (f"（{people}）" if people else "")
+        return Line(text, item.evidence, item=item.key, details=(remark,) if remark else ())
 
     def _department(self, item: Item) -> str | None:
         owner = self._roster.get(item.owner)
@@ -130,14 +135,14 @@ class TodoLines:
         due, former = item.due, self._before(item).due
         was = former.day if former and former.day != (due and due.day) else None
         if due is None:
-            return f"期限：不再限于{self._day(was)}" if was else ""
+            return f"未定（原为{self._day(was)}）" if was else "未定"
         if due.day and not due.inferred and not self._did(item, Action.CREATED, Action.DUE_MOVED):
             words = self._named(due.day, due)
         else:
             words = wording.deadline(due, (item.last(Action.DUE_MOVED) or item.created).time.date(), self._today)
         reported = item.doubt is not None and item.doubt.action is Action.DONE
         late = "是否完成待确认" if reported else wording.lateness(item, self._now)
-        return "期限：" + (f"由{self._day(was)}改为" if was else "") + "，".join(filter(None, [words, late]))
+        return (f"由{self._day(was)}改为" if was else "") + "，".join(filter(None, [words, late]))
 
     def _day(self, day: date) -> str:
         return wording.day(day, self._today)
@@ -150,32 +155,40 @@ class TodoLines:
 
     def _progress(self, item: Item) -> list[str]:
         """Why it changed in the period, and the latest word on how far it is. A task for several has each one's."""
-        remarked = [step for step in item.steps if step.action in _EXPLAINED and self._remark(step, item)]
-        reasons = [step for step in remarked if step.action is not Action.NOTED and self._minutes.period.holds(step)]
-        since = datetime.min if item.overdue(self._now) else min(self._now - FRESH, self._minutes.period.start)
-        since = max([since, *(step.time for step in reasons)])
-        reports = [step for step in remarked if step.action is Action.NOTED and step.time >= since]
+        start = self._minutes.period.start
+        since = datetime.min if item.overdue(self._now) else min(self._now - FRESH, start)
+        remarked = [s for s in item.steps if s.action in _EXPLAINED and s.time >= since and self._remark(s, item)]
+        reason = next((step for step in reversed(remarked) if step.action is not Action.NOTED), None)
+        reports = [s for s in remarked if s.action is Action.NOTED and (reason is None or s.time >= reason.time)]
         latest = (
             list({step.by: step for step in reports}.values())[-MAX_REMARKS:] if item.owner is None else reports[-1:]
         )
-        steps = sorted([*reasons[-1:], *latest], key=lambda step: step.time)
-        if not steps:
-            return []
-        day = steps[-1].time.date()
-        dated = f"截至{self._day(day)}，" if latest and day != self._today else ""
-        return [dated + "；".join(dict.fromkeys(self._remark(step, item) for step in steps))]
+        rows = []
+        if reason and self._minutes.period.holds(reason):
+            rows.append(self._remark(reason, item))
+        elif reason and not latest and item.overdue(self._now):
+            rows.append(f"{self._day(reason.time.date())}{_EXPLAINED[reason.action]}：{self._remark(reason, item)}")
+        if latest:
+            day = max(step.time for step in latest).date()
+            dated = "" if day == self._today else f"截至{self._day(day)}，"
+            rows.append(dated + "；".join(dict.fromkeys(self._remark(step, item) for step in latest)))
+        return rows
 
-    def _outcome(self, item: Item) -> str:
-        step = item.last(Action.DONE, Action.CANCELLED)
-        if step is None:
-            return ""
-        done, remark = item.status is Status.DONE, self._remark(step, item)
-        handed = done and self._did(item, Action.REASSIGNED) and item.created.owner != item.owner
-        former = self._roster.name(item.created.owner) if handed else None
-        speakers = {self._minutes.sources[seq].author for seq in step.evidence if seq in self._minutes.sources}
-        other = None if item.owner in (step.by, *speakers) else self._roster.name(step.by)
-        credit = "" if not other or other in remark else f"{other}确认完成" if done else f"由{other}取消"
-        return "；".join(filter(None, [f"原由{former}负责" if former and former not in remark else "", remark, credit]))
+    def _credits(self, item: Item, closing: Step | None, told: str) -> Iterator[str]:
+        """The owner, a former one, and whoever else closed it, but for those whom the line has named."""
+        owner, former = self._roster.name(item.owner), self._roster.name(item.created.owner)
+        if owner and not told.startswith(owner):
+            yield owner
+        if former and former != owner and former not in told and self._did(item, Action.REASSIGNED):
+            yield f"原由{former}负责"
+        sources = self._minutes.sources
+        if closing and item.owner not in (
+            closing.by,
+            *(sources[seq].author for seq in closing.evidence if seq in sources),
+        ):
+            other = self._roster.name(closing.by)
+            if other and other not in told:
+                yield f"{other}确认完成" if item.status is Status.DONE else f"由{other}取消"
 
     def _remark(self, step: Step, item: Item) -> str:
         """What the model wrote about a change, once checked against its messages, unless a topic says the same."""
@@ -187,4 +200,4 @@ class TodoLines:
 
 
 def _task(item: Item) -> str:
-    return item.text.rstrip("。").removesuffix("（全员）") + wording.unsure(item)
+    return _FOR_ALL.sub("", item.text.rstrip("。")) + wording.unsure(item)

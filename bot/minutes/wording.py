@@ -58,7 +58,7 @@ def deadline(due: Due, said: date, today: date) -> str:
     if _DATED.search(due.text) or not due.text:
         return due.text or dated
     if (of_month := _DAY_OF_MONTH.match(due.text)) and int(of_month[1]) == due.day.day and due.day.year == today.year:
-        return f"{due.day.month}月{due.text}"
+        return f"{due.day.month}月{of_month[1]}{due.text[of_month.end() - 1 :]}"
     if said != today and _RELATIVE.search(due.text) and not _still_means(due, today):
         return f"{dated}（原话“{due.text}”）"
     if due.day == today and _PART_OF_DAY.match(due.text):

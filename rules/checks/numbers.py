@@ -52,6 +52,8 @@ def _number(match: re.Match[str], text: str, list_mark: bool) -> Number:
     values = {value}
     if text.startswith("折", end):
         values |= {value * 10, value / 10}
+    if text.startswith(("毛", "角"), end):
+        values.add(value / 10)
     if text.startswith("成", end):
         values.add(value * 10)
     if fraction := _FRACTION.match(text, end):

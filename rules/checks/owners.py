@@ -62,7 +62,8 @@ def _ties(ground: Ground, scene: Scene) -> dict[int, Tie]:
         for member, strength in named.items():
             tie(member, strength)
         addresses = Tie.PLAIN in named.values()
-        if cues.PROMISES.search(text) and not (addresses and cues.REFUSES.search(text)):
+        promises = cues.PROMISES.search(text) and not (addresses and cues.REFUSES.search(text))
+        if promises or cues.TOOK_OVER.search(text):
             tie(message.author, Tie.PLAIN)
         elif cues.REQUESTS.search(text) and (message.author == opener.author or addresses):
             target = scene.replied_to(message)
