@@ -198,7 +198,8 @@ class Parser:
     def _size(self, wording: str) -> int:
         """How many characters of a task's wording name things, its opening verb aside."""
         words = self._words(wording)
-        return noun_size(words[1:] if shape_of(words[:1]) == "V" else words)
+        verb = shape_of(words).find("V")
+        return noun_size(words[verb + 1 :] if noun_size(words[:verb]) == 0 else words)
 
     def _tagged(self, text: str) -> list[Word]:
         """The words of an item's wording."""

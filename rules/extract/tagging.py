@@ -144,7 +144,7 @@ def _in_context(before: Word, word: Word, following: list[Word]) -> str:
         return "L"
     if word.plain == "给" and before.tag not in "VCx" and after == "V" and len(following[0].plain) == 1:
         return "D"  # 给查查
-    if word.plain == "把" and before.plain[-1] in _NUMERALS + "一几":
+    if word.plain == "把" and before.tag == "x" and before.plain in _NUMERALS + "一几":
         return "x"  # 四把
     if word.plain == "看" and re.match("Q|TQ.*V", shape_of(following)):
         return "D"  # 你看能不能

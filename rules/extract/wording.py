@@ -95,7 +95,9 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     else:
         names = {"I": speaker} | ({"O": party} if (party := _party(line, clause)) else {})
         text = _Predicate(line, clause, clause.lead, clause.head, names).phrase(thing)
-    text = re.sub("(?<=[发寄送])给$", "出", re.sub("怎么样$", "", text))  # to 你, whom the minutes do not name
+    text = re.sub(
+        "(?<=[发寄送])给$", "出", re.sub("^想(?=[给把跟找])|怎么样$", "", text)
+    )  # to 你, whom the minutes do not name
     return shorten(text[2:] if re.search("^[^V]*VV.", clause.shape) and text[:2] == "负责" else text, LONGEST_TASK)
 
 
