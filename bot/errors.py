@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+_UNKNOWN = "no such key here (check its spelling, and in a TOML file that it stands under the right heading)"
+
 
 class UserError(Exception):
     """Bad input or configuration. The message names the cause, and is shown without a traceback."""
@@ -9,7 +11,9 @@ class UserError(Exception):
 
 def explain(error: ValidationError) -> str:
     """Each field at fault and why. The values are left out, since they may be secrets."""
+    faults = (
+        (fault["loc"], _UNKNOWN if fault["type"] == "extra_forbidden" else fault["msg"]) for fault in error.errors()
+    )
     return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".replace("Value error, ", "").removeprefix(": ")
-        for fault in error.errors()
+        f"{'.'.join(map(str, place))}: {why}".replace("Value error, ", "").removeprefix(": ") for place, why in faults
     )

@@ -19,11 +19,12 @@ from prompts import minutes as minutes_prompt
 from prompts.budget import estimate_tokens
 from prompts.replies import UnusableReply, read_json
 from prompts.templates import Template
+from rules.checks.names import strangers
 from rules.extract import extract
 from rules.ledger import Action, Origin, Step
 from rules.messages import Message
 from rules.reading import Findings
-from storage import ledger, messages
+from storage import groups, ledger, members, messages
 from storage.database import Session
 from storage.tables.messages import Reader
 
@@ -37,6 +38,7 @@ MAX_SPLITS = 24
 MAX_FAILURES = 2
 MAX_RACES = 3
 HURRIED_CALLS = 2
+MAX_ROSTER_BY_MENTION = 200
 
 
 @dataclass
@@ -78,7 +80,7 @@ class _Reader:
                 if not part:
                     return False
                 brief = briefing.for_rules(session, self._group, part, self._now)
-            if self._commit(version, brief, extract(brief.reading), mark):
+            if not self._enrol(brief) and self._commit(version, brief, extract(brief.reading), mark):
                 return True
 
     def by_model(self, pending: Reader, max_failures: int) -> None:
@@ -93,6 +95,8 @@ class _Reader:
             if self._hurry and len(self._run.calls) >= HURRIED_CALLS:
                 return
             version, brief, prompt = prepared
+            if self._enrol(brief):
+                continue
             part = brief.reading.messages
             try:
                 findings = self._run.ask(template, prompt, prompt.read, timeout=self._hurry, retry=not self._hurry)
@@ -111,6 +115,19 @@ class _Reader:
             self.progress.incomplete |= read_json(self._run.calls[-1].reply or "").lost
             failures = 0
             races += not self._commit(version, brief, findings, Reader.MODEL)
+
+    def _enrol(self, brief: Briefing) -> bool:
+        """Make members of those who are @-mentioned before they have spoken, so that they can own a todo."""
+        roster = brief.reading.roster
+        names = strangers((message.text for message in brief.reading.messages), roster)
+        if not (names := names[: max(0, MAX_ROSTER_BY_MENTION - len(roster))]):
+            return False
+        with self._app.db.write() as session:
+            if groups.get(session, self._group.id, lock=True) is None:
+                return False
+            people = members.People(session, self._group, members.NO_PLATFORM)
+            known = {member.id for member in roster}
+            return not known.issuperset([people.identify(name).id for name in names])
 
     def _prepare(
         self, template: Template, pending: Reader, size: int

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from functools import cached_property, lru_cache
 
-from rules.checks.names import loosely
+from rules.checks.names import SURNAMES, loosely
 from rules.checks.numbers import Number, find_numbers
 from rules.members import Roster
 from rules.messages import Message
@@ -17,10 +17,8 @@ LINK = re.compile(
     r"|(?<![a-z0-9._@-])[a-z0-9][a-z0-9._@-]{0,80}\.(?:com|cn|net|org|io|cc|top|xyz)(?![a-z])"
     r"(?:/[a-z0-9\-._~/?#&+=%]{0,500})?"
 )
-# Surnames that are also everyday words before a title (于总部, 向经理, 项目经理) are left out.
 _OUTSIDER = re.compile(
-    r"([王李张刘陈杨黄赵吴徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱"
-    r"尹薛闫雷侯陶贺顾郝龚邵钱覃戴莫孔汤])"
+    rf"([{SURNAMES}])"
     r"(?:经理|主任|老师|校长|院长|总监|师傅|律师|医生|先生|女士|总(?![结额数计共体部价量和是表]))"
 )
 _WEEKDAY = re.compile(r"(?:周|星期|礼拜)([一二三四五六日天])")

@@ -25,7 +25,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
         ("name = 华东", "not valid TOML"),
         ('timezone = "北京"', "timezone: '北京' is not a time zone"),
         ("[schedule]\ntime = 18", "schedule.time: write a time of day"),
-        ('glosary = ["合同"]', "glosary: Extra inputs"),
+        ('glosary = ["合同"]', "glosary: no such key here"),
         ('admins = ["路人"]', "admins names 路人"),
         ("[[members]]\ndepartment = 'x'", "members.0.name"),
         ("a = " + "[" * 5000, "not valid TOML"),
