@@ -15,6 +15,10 @@ from rules.extract.sides import Side, Sides, clash, worded
 from rules.extract.words import cues, synonyms
 from rules.ledger import Action, Item, Kind, Status
 
+_BEARING = re.compile(
+    "|".join(cue.pattern for cue in (cues.OWNING_UP, cues.RULING, cues.DECIDING, cues.CHANGING, cues.INSISTING))
+)
+"""Without one of these or a number, a line neither settles a conflict nor keeps it up."""
 _DATE = re.compile(r"\d[号日/]")
 
 
@@ -99,6 +103,8 @@ def _repeats(line: Line, own: Line) -> bool:
 
 def _standing(line: Line, book: Book) -> Item | None:
     """The open conflict that the line is about."""
+    if not (line.figures or line.has(_BEARING) or marks(line)):
+        return None
     earlier = book.answered_by(line, 3, timedelta(hours=2))
     near = [item for old in earlier for item in book.citing(old, Kind.CONFLICT)]
     named = [match.item for match in book.search(Kind.CONFLICT, line.terms, line.time) if match.shared >= 2]

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from rules.extract import proposals, reversals, signs, wording
+from rules.extract.authority import has_a_say
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.decision_cues import AGAINST, FLOURISH, FOR, FRAMING, OPENING, POINTING, REASON
-from rules.extract.dialects import standard
 from rules.extract.lines import Line
+from rules.extract.words import cues
 from rules.ledger import Action, Kind
 from rules.script import plain
 
@@ -23,12 +24,15 @@ _LONGEST, _RUN_ON = 70, 12
 
 
 def hear_decision(line: Line, book: Book, spent: set[Clause]) -> None:
+    passages = signs.passages(line, book)
+    if not (passages or has_a_say(line, book) or cues.ENDORSING.match(line.bare)):
+        return
     proposal = proposals.proposal_before(line, book)
     if proposal and proposals.is_verdict(line, proposal, book):
         _word_and_record(line.clauses[:12], spent, line, proposal, book)
         return
-    for passage in signs.passages(line, book):
-        weight = signs.weigh(signs.of_passage(passage, line, spent, book), signs.weights())
+    for passage in passages:
+        weight = signs.weigh(signs.of_passage(passage, line, spent, proposal, book), signs.weights())
         if weight > 0 or (weight > -_REVERSAL and reversals.called_off(passage, line, book)):
             _word_and_record(passage, spent, line, proposal, book)
 
@@ -77,7 +81,7 @@ def _record(text: str, passage: Sequence[Clause], line: Line, source: Line | Non
 
 def _gist(passage: Sequence[Clause], spent: set[Clause]) -> list[Clause]:
     """The clauses that say what was decided: no preamble, no reasons, and no orders that follow."""
-    told = [clause for clause in passage if not FRAMING.fullmatch(standard(clause.plain))]
+    told = [clause for clause in passage if not FRAMING.fullmatch(clause.plain)]
     if any(_settles(clause, _TELLING) and not REASON.search(clause.plain) for clause in told):
         told = [clause for clause in told if not REASON.search(clause.plain) or len(clause.plain) > 2 * _RUN_ON]
     meant = [clause for clause in told if not (clause in spent and _PERSONAL.search(clause.shape))]
@@ -95,8 +99,7 @@ def _gist(passage: Sequence[Clause], spent: set[Clause]) -> list[Clause]:
 
 
 def _settles(clause: Clause, kinds: Iterable[str]) -> bool:
-    words = standard(clause.plain)
-    return any(FOR[kind].search(words) for kind in kinds)
+    return any(FOR[kind].search(clause.plain) for kind in kinds)
 
 
 def _has_subject(clause: Clause) -> bool:

@@ -55,8 +55,5 @@ def comparable(a: Figure, b: Figure) -> bool:
     low, high = sorted((a.value, b.value))
     units = {a.unit, b.unit}
     unit_left_out = MONEY_OR_BARE in units and low >= 100 and units.isdisjoint((DAY, HOUR))  # 8000册; 是5000
-    return (
-        (len(units) == 1 or unit_left_out)
-        and low < high
-        and (high - low <= 62 if a.unit in (DAY, HOUR) else high <= 4 * low)
-    )
+    alike = len(units) == 1 or unit_left_out or units == {"人", "个"}
+    return alike and low < high and (high - low <= 62 if a.unit in (DAY, HOUR) else high <= 4 * low)

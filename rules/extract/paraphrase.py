@@ -14,16 +14,16 @@ from rapidfuzz.distance import LCSseq
 
 from rules.extract.book import Book
 from rules.extract.clauses import Clause, is_content
-from rules.extract.dialects import standard
 from rules.extract.lines import Line
 from rules.extract.question_cues import AGAIN, ASKING, FRAME, SLIGHT, SUBJECT, SUBJECTS, WANTED
 from rules.extract.words import cues, synonyms
 from rules.ledger import Kind
+from rules.tokens import tokens
 
 ALIKE = 2.0
 """The likeness at which two questions are one."""
 _KINDRED = re.compile(
-    r"(?<![a-z\d])[a-z](?![a-z\d])|\d+(?=[号楼层期区组店栋班线])|[一二三四五六七八九十]+(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
+    r"(?<![a-z\d])[a-z](?![a-z\d])|\d{1,4}(?=[号楼层期区组店栋班线])|[一二三四五六七八九十]{1,3}(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
 )
 _UNIT = re.compile(r"[a-z][a-z\d]+|\d{2,}|[一-鿿]")
 _LONGEST = 150
@@ -45,7 +45,9 @@ class _Matter(NamedTuple):
 
 
 def asking(line: Line) -> list[Clause]:
-    return [clause for clause in line.clauses[:12] if clause.asks or _asks_quietly(standard(clause.plain))]
+    if not (line.asks or line.has(ASKING)):
+        return []
+    return [clause for clause in line.clauses[:12] if clause.asks or _asks_quietly(clause.plain)]
 
 
 def _asks_quietly(text: str) -> bool:
@@ -55,8 +57,6 @@ def _asks_quietly(text: str) -> bool:
 def likeness(old: Line, line: Line, book: Book) -> float:
     """About one for each word that the questions share. Below zero if they name different things."""
     a, b = _matter(old), _matter(line)
-    if contrast(old, line):
-        return -inf
     runs = _common_runs(a.text, b.text)
     words = sum(_weight(run, line, book) for run in runs)
     subjects = [
@@ -67,6 +67,8 @@ def likeness(old: Line, line: Line, book: Book) -> float:
     covered = set(_UNIT.findall(" ".join(runs))) | {char for group in subjects for word in group for char in word}
     characters = len(a.units & b.units - covered - SLIGHT)
     matter = words + len(subjects) + 0.4 * min(characters, 3)
+    if matter and contrast(old, line):
+        return -inf
     if matter < 0.8 or not _want_the_same(old, line):
         return min(matter, 0.8)
     share = len(a.units & b.units | covered & a.units & b.units) / (min(len(a.units), len(b.units)) or 1)
@@ -81,25 +83,30 @@ def likeness(old: Line, line: Line, book: Book) -> float:
 
 @lru_cache(maxsize=256)
 def _matter(line: Line) -> _Matter:
-    whole = standard(line.plain[:_LONGEST])
+    whole = line.plain[:_LONGEST]
     words = line.words[:_LONGEST]
     text = _unframed(word.plain if is_content(word) or word.tag in "gL" else " " for word in words)
     nouns = _unframed(
         word.plain if word.tag == "x" or (word.tag == "V" and len(word.plain) > 1) else " " for word in words
     )
-    wording = re.sub("请[问示]|[吗呢啊呀]", "", standard("".join(w.plain for w in words if w.tag not in "NT|")))
-    subjects = frozenset(SUBJECTS[word] for word in SUBJECT.findall(whole))
-    asked = " ".join(standard(clause.plain) for clause in asking(line))
-    return _Matter(text, nouns, wording, frozenset(_UNIT.findall(text)), subjects, frozenset(wanted_by(asked or whole)))
+    wording = re.sub("请[问示]|[吗呢啊呀]", "", "".join(w.plain for w in words if w.tag not in "NT|"))
+    asked = " ".join(clause.plain for clause in asking(line))
+    return _Matter(
+        text, nouns, wording, frozenset(_UNIT.findall(text)), _subjects(line), frozenset(wanted_by(asked or whole))
+    )
+
+
+def _subjects(line: Line) -> frozenset[tuple[str, ...]]:
+    return frozenset(SUBJECTS[word] for word in SUBJECT.findall(line.plain, 0, _LONGEST))
 
 
 def _unframed(words: Iterable[str]) -> str:
-    return FRAME.sub(" ", standard("".join(words)))
+    return FRAME.sub(" ", "".join(words))
 
 
-def search_terms(line: Line, book: Book) -> frozenset[str]:
+def search_terms(line: Line) -> frozenset[str]:
     """The line's terms, and those of the other words for its matter."""
-    return line.terms.union(*(book.parser.terms(" ".join(group)) for group in _matter(line).subjects))
+    return line.terms.union(*(tokens(" ".join(group)) for group in _subjects(line)))
 
 
 def _common_runs(a: str, b: str) -> list[str]:
@@ -167,7 +174,12 @@ def _same_wording(a: Line, b: Line) -> bool:
     )
     if framed and min(len(ours), len(theirs)) >= 2:
         return True
-    return 2 * shared >= max(len(first), len(second)) and (bool(ours and theirs) or len(ours | theirs) >= 2)
+    if 2 * shared < max(len(first), len(second)):
+        return False
+    ends = [(0, 0), *((block.a + block.size, block.b + block.size) for block in blocks)]
+    gaps = [(first[i : block.a], second[j : block.b]) for (i, j), block in zip(ends, blocks, strict=False)]
+    named = [(ours.intersection(_UNIT.findall(x)), theirs.intersection(_UNIT.findall(y))) for x, y in gaps]
+    return any(map(all, named)) or len("".join(named[0][0] | named[0][1])) > 1
 
 
 def _own(line: Line, other: Line) -> set[str]:

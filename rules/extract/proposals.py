@@ -21,16 +21,11 @@ def proposal_before(line: Line, book: Book) -> Line | None:
 def _just_put(line: Line, book: Book) -> Line | None:
     """The proposal, application or choice that somebody else has just put."""
     for old in book.answered_by(line, 3, timedelta(hours=2)):
-        if (
-            _is_about_work(old, book)
-            or book.citing(old, Kind.TODO)
-            or book.citing(old, Kind.DECISION)
-            or old.author == line.author
-        ):
+        if old.author == line.author or book.citing(old, Kind.TODO) or book.citing(old, Kind.DECISION):
             return None
         putting = old.has(cues.PROPOSING, cues.APPLYING, cues.CHOOSING, cues.POLICY, PUTTING) or _is_offer(old, line)
         if putting and (len(old.terms) > 1 or old.figures) and not (old.idle or old.joking or old.has(chatter.PRIVATE)):
-            return old
+            return None if _is_about_work(old, book) else old
         if not (old.agrees or old.has(cues.PROPOSING) or old.terms & line.terms):
             return None  # the talk has moved on
     return None

@@ -5,8 +5,8 @@ import re
 from rules.extract.words import any_of, listed
 
 ASKING = any_of(r"""
-[用要印算走按选放发寄].{1,10}还是[要用有算走按]?[^不没得会先] 有没有 有没得 几[种档级次遍份] [a-z]几 好[多远](?:钱|$)
-多少钱 有没有?人知 谁知道$ [装按扣收放要]几[个号] [能行让给收]\w{1,5}不(?=我|$) 是多少 多少来着
+[用要印算走按选放发寄].{1,10}还是[要用有算走按]?[^不没得会先] 有没有 行不行 有没得 几[种档级次遍份] [a-z]几
+好[多远](?:钱|$) 多少钱 有没有?人知 谁知道$ [装按扣收放要]几[个号] [能行让给收]\w{1,5}不(?=我|$) 是多少 多少来着
 """)
 """Questions that have no question mark and no closing particle."""
 NO_QUESTION = any_of(r"""
@@ -15,7 +15,7 @@ NO_QUESTION = any_of(r"""
 """)
 """A question word that asks for nothing."""
 BANTER = any_of(r"""
-你\w{0,4}(?:不\w|吗)$ 我[不吗]$ 落在 [怎咋]么?这么 不是?\w{1,4}了吗 ^我(?:现在|到|说) 谁(?:搁|在|拿|扔|放) 打边炉
+你\w{0,4}(?:不\w|吗)$ 我[不吗]$ 落在 [怎咋]么?这么 不是?\w{1,4}了吗 ^我(?:现在|到|说) (?<!找)谁(?:搁|在|拿|扔|放) 打边炉
 有兴[趣致]
 """)
 """A question to or about a person, or one that remarks on something."""
@@ -40,14 +40,15 @@ WANTED = {
     """),
     "amount": any_of("""
         (?<![码号话令])(?<![码号话令]是)多少(?![了天年]) 几个点 几折 多[大高长远] (?<!哪)几[个件台天人张种次] 什么价
+        好多钱
     """),
     "status": any_of("(?<!消息)(?<!结论)了[吗没么] 多少了 到哪了 怎么样了 到没 好没 完没"),
     "reason": any_of("为什么 为啥 为何 [咋么]还 怎么[全都又会]"),
-    "person": any_of("(?<!算)谁(?![有给再发知见出掏付的那在]) 哪位"),
+    "person": any_of("(?<!算)谁(?![有给再发知见出掏付的那在]) (?<!找)哪位"),
     "payer": any_of("谁[出掏付的] 算谁 谁承担 哪个[认出] 算[咱我]们?的 我们出 [给能]报 出不出 认不认 报不报"),
     "way": any_of("""
-        在哪 往哪 上哪 哪几?[个版]版? 哪里 哪儿 去哪 从哪 走哪 [放寄堆]哪 哪家 怎么(?![样还全都又会算]) 如何
-        咋(?![样还算]) 入口 链接 地址 流程 手续 谁[有见那] 找谁 [码号话令]是?多少 哪个[电网]
+        在哪 往哪 哪点 上哪 哪几?[个版]版? 哪里 哪儿 去哪 从哪 走哪 [放寄堆]哪 哪家 怎么(?![样还全都又会算]) 如何
+        咋(?![样还算]) 入口 链接 地址 流程 手续 谁[有见那] 找谁 找哪[位个] [码号话令]是?多少 哪个[电网]
     """),
 }
 """What a question asks for. Two questions that want different things are never the same."""
@@ -134,8 +135,8 @@ SUBJECTS = {word: tuple(group.split()) for group in _SUBJECTS.strip().splitlines
 SUBJECT = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in SUBJECTS))
 FRAME = any_of(r"""
 请[问示教] 弱弱地? 再?问问?一?[下哈句次]子? 话说 有[人位个]\w{0,2}[问知]道? 需要 是否 能否 可以 到底 来着 现在 今年 这次
-这个月 咱们 我们 他们 自己 那个 这个 什么 时候 怎么 多少 哪[里儿个天些] 有没有 是不是 还是 客[户人] 公司 知道 已经 一下
-东西 问题
+这个月 咱们 我们 他们 自己 那个 这个 什么 时候 怎么 多少 哪[里儿个天些] 有没有 行不行 是不是 还是 客[户人] 公司 知道
+已经 一下 东西 问题
 """)
 """Words of asking, which say nothing of the matter."""
 SLIGHT = listed("""

@@ -8,7 +8,6 @@ from rules.duplicates import same
 from rules.extract import paraphrase, talk, wording
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
-from rules.extract.dialects import standard
 from rules.extract.disputes import marks
 from rules.extract.lines import Line
 from rules.extract.paraphrase import ALIKE, core, gist, likeness, search_terms, wanted_by
@@ -45,7 +44,7 @@ def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
         return False
     if book.citing(line, Kind.TODO) or book.citing(line, Kind.CONFLICT) or _is_passing(line, asking, book):
         return False
-    said = [standard(clause.plain) for clause in asking]
+    said = [clause.plain for clause in asking]
     personal = all(BANTER.search(words) or (cues.PERSONAL.search(words) and not line.jargon) for words in said)
     if (line.idle or line.private or personal) and not line.has(OF_RULES):
         return False
@@ -55,7 +54,7 @@ def _is_work(line: Line, asking: list[Clause], book: Book) -> bool:
         re.search("[NY].{0,8}[PQ]|Q.?P|[PQ].{0,3}Y", c.shape) and not cues.ASKING_FACT.search(c.plain) for c in asking
     ):
         return False  # a favour, asked politely
-    wanted = wanted_by(standard(line.plain)) or line.has(cues.CHASING, OF_RULES)
+    wanted = wanted_by(line.plain) or line.has(cues.CHASING, OF_RULES)
     earnest = line.businesslike or line.has(cues.INQUIRY, cues.MONEY) or line.terms & synonyms.EVERYDAY
     chatty = book.bantering(line) or re.search("[我你]|呢$", line.plain)
     return len(gist(line)) >= (1 if wanted else 2 if earnest else 5 if chatty else 3)
@@ -85,14 +84,14 @@ def _wording(line: Line, asking: list[Clause]) -> str:
 
 
 def _asked_before(line: Line, book: Book) -> Item | None:
-    items = [match.item for match in book.search(Kind.QUESTION, search_terms(line, book), line.time)[:6]]
+    items = [match.item for match in book.search(Kind.QUESTION, search_terms(line), line.time)[:4]]
     likest = max(((_likeness(item, line, book), item.key, item) for item in items), default=None)
     return likest[2] if likest and likest[0] >= ALIKE else None
 
 
 def _likeness(item: Item, line: Line, book: Book) -> float:
     askings = _askings(item, book)
-    if any(same(old.message.text, line.message.text) for old in askings):
+    if any(old.terms == line.terms and same(old.message.text, line.message.text) for old in askings):
         return inf
     scores = [likeness(old, line, book) for old in askings]
     return max(scores) if scores and min(scores) >= 0 else -inf
@@ -146,7 +145,7 @@ def _same_answer(line: Line, item: Item, book: Book) -> Item | None:
     asking = book.line(item.asked[0])
     if asking is None:
         return None
-    terms = line.facts | search_terms(asking, book)
+    terms = line.facts | search_terms(asking)
     for other in (match.item for match in book.search(Kind.QUESTION, terms, line.time)[:8]):
         answers = _first_lines(other, book, Action.ANSWERED) if other.key != item.key else ()
         if agreement := max((_agreement(old, line, asking) for old in answers), default=0):
@@ -197,7 +196,7 @@ def _fits(line: Line, question: Line, distance: int, polar: bool, book: Book) ->
     calling = line.clauses and line.clauses[0].shape.startswith("N") and question.author not in line.named
     if (calling or line.asks or book.citing(line, Kind.TODO)) and not (polar and distance == 0 and not line.agrees):
         return False
-    wanted = wanted_by(standard(question.plain))
+    wanted = wanted_by(question.plain)
     prompt = line.time - question.time <= timedelta(minutes=30)
     if talk.is_acknowledgement(line.message.text):
         return polar and not wanted and distance == 0 and prompt

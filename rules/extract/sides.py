@@ -14,11 +14,13 @@ from rules.extract.words import cues
 _LONGEST_QUOTE = 32
 _PROTEST = re.compile("^(?:不[对對]吧?|不行|不能|等等|扯呢?|可是?(?![以能])|[诶欸咦啊吓])[啊呀哦，]?")
 _NO_SUBJECT = re.compile(
-    r"^[\d零下一两二三四五六七八九十百千万]+$|^[\d两]{1,6}[^\da-zA-Z]?$|小时|[延改挪][至到]|[不非没够夠]|^.{13}"
+    r"^[\d零下一两二三四五六七八九十百千万]+$|^[\d两]{1,6}[^\da-zA-Z]?$|^个|小时|公[里斤]|[延改挪][至到]|[不非没够夠]|^.{13}"
 )
 _MATTERS = {
     "天": "天数",
     "小时": "时长",
+    "个月": "时长",
+    "度": "温度",
     "米": "尺寸",
     "平": "面积",
     "%": "比例",
@@ -26,7 +28,7 @@ _MATTERS = {
     "楼": "楼层",
     "人": "人数",
 }
-_NAMES_MATTER = (*"价款额量数费租期率", "预算", "时间", "面积", "标准")
+_NAMES_MATTER = (*"价款额量数费租期率金", "预算", "时间", "面积", "标准")
 
 
 class Side(NamedTuple):
@@ -40,6 +42,8 @@ Sides = tuple[Side, Side]
 
 def clash(old: Line, line: Line) -> Sides | None:
     """A figure from each line, of which only one can be right."""
+    if not any(comparable(ours, theirs) for ours in line.figures for theirs in old.figures):
+        return None
     # Colleagues say 今天 and 昨天 of all sorts of things, so those count only where the subject is clearly the same.
     floor = 0 if len(old.terms & line.terms) >= 3 else line.time.toordinal()
     claimed = list(_claims(old))

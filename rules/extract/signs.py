@@ -11,12 +11,10 @@ from importlib.resources import files
 from itertools import groupby, pairwise
 from math import inf
 
-from rules.extract import proposals
 from rules.extract.authority import has_a_say, is_chief
 from rules.extract.book import Book
 from rules.extract.clauses import Clause
 from rules.extract.decision_cues import AGAINST, FOR, RULING
-from rules.extract.dialects import standard
 from rules.extract.figures import DAY, HOUR
 from rules.extract.lines import Line
 from rules.extract.words import chatter, cues
@@ -40,6 +38,7 @@ _OUTRIGHT = re.compile(
     "|".join(FOR[name].pattern for name in ("declares", "fixes", "closes", "henceforth", "all", "conferred", "tallies"))
 )
 """Without one of these, the words of somebody who has no say are not weighed."""
+_ANY_CUE = re.compile("|".join(cue.pattern for cue in (*FOR.values(), cues.DECIDING, cues.POLICY)))
 _ANYBODY = re.compile("(?:谁|哪个|啥|什么|(.)不\\1).{0,6}[都也就谁]")
 """A question word that asks nothing, as in a rule: 谁说情也没用, 哪个店都一样."""
 _PERSONAL = re.compile("I(?!K)")
@@ -84,19 +83,23 @@ def _asks(clause: Clause) -> bool:
     return clause.asks and not (_ANYBODY.search(clause.plain) and not clause.plain.endswith((*"?吗呢么",)))
 
 
-def of_passage(passage: Sequence[Clause], line: Line, spent: set[Clause], book: Book) -> set[str]:
-    signs = _of_wording(passage) | _of_setting(line, passage, spent, book)
+def of_passage(
+    passage: Sequence[Clause], line: Line, spent: set[Clause], proposal: Line | None, book: Book
+) -> set[str]:
+    """The passage's signs. It has none unless its words settle something, or it answers a proposal or a question."""
+    talk = {*_of_talk(line, book), *(["after a proposal"] if proposal else [])}
+    speaker = "with a say" if has_a_say(line, book) else "without a say"
+    signs = {f"{sign}, {speaker}" for sign in talk}
+    if signs.isdisjoint(_NEEDED) and not any(_ANY_CUE.search(clause.plain) for clause in passage):
+        return set()
+    signs |= _of_wording(passage) | _of_setting(line, passage, spent, book)
     if signs.isdisjoint(_OPPOSING):
-        signs |= {f"unopposed, {sign}, {_speaker(line, book)}" for sign in signs & _FIRM}
+        signs |= {f"unopposed, {sign}, {speaker}" for sign in signs & _FIRM}
     return signs
 
 
-def _speaker(line: Line, book: Book) -> str:
-    return "with a say" if has_a_say(line, book) else "without a say"
-
-
 def _of_wording(passage: Sequence[Clause]) -> set[str]:
-    said = [standard(clause.plain) for clause in passage]
+    said = [clause.plain for clause in passage]
     text = " ".join(said)
     against = {name for name, cue in AGAINST.items() if cue.search(text)}
     meant = " ".join(_unhedged(words, against & _HEDGES) for words in said)
@@ -137,7 +140,7 @@ def _of_clause(clause: Clause) -> Iterator[str]:
 
 
 def _of_setting(line: Line, passage: Sequence[Clause], spent: set[Clause], book: Book) -> set[str]:
-    """Who speaks, what else the line does, and what it follows."""
+    """Who speaks, and what else the line does."""
     found = {
         "has a say": has_a_say(line, book),
         "chief": is_chief(line, book),
@@ -152,13 +155,10 @@ def _of_setting(line: Line, passage: Sequence[Clause], spent: set[Clause], book:
         "moves work": book.citing(line, Kind.TODO, Action.DUE_MOVED, Action.REASSIGNED),
         "reports work": book.citing(line, Kind.TODO, Action.DONE, Action.NOTED),
     }
-    signs = {name for name, holds in found.items() if holds}
-    return signs | {f"{sign}, {_speaker(line, book)}" for sign in _of_talk(line, book)}
+    return {name for name, holds in found.items() if holds}
 
 
 def _of_talk(line: Line, book: Book) -> Iterator[str]:
-    if proposals.proposal_before(line, book):
-        yield "after a proposal"
     for old in book.answered_by(line, 1, timedelta(hours=1)):
         if old.author == line.author:
             continue

@@ -23,7 +23,7 @@ _LATEST = 12
 """How many of the latest subjects a statement can join."""
 _NO_NEWS = (cues.PROPOSING, cues.CORRECTING, cues.CONTRADICTING, cues.SUPPOSING, chatter.CONTACT)
 _AFTERTHOUGHT = timedelta(minutes=30)
-_LONGEST_STATEMENT = 56
+_SHORTEST_NEWS, _LONGEST_STATEMENT = 7, 56
 _NO_TITLE = re.compile(
     "^(?:楼下|外[头面]|门口|窗外|以后|[接据]|系统的)|(?:[一两系时天]|师傅|老师|小姐|先生|女士|的数)$|^[一二三四五六七八九十零]+$"
 )
@@ -60,6 +60,8 @@ def topics_of(day: Sequence[Line], book: Book) -> list[Topic]:
 
 
 def _news(line: Line, following: Sequence[Line], book: Book) -> _News | None:
+    if len(line.plain) < _SHORTEST_NEWS or line.asks:
+        return None
     signs = _signs(line)
     if signs < _NEWSWORTHY - (len(line.terms) > 4) or not _is_statement(line, book) or _told_by_item(line, book):
         return None
@@ -105,7 +107,7 @@ def _signs(line: Line) -> int:
 
 def _is_statement(line: Line, book: Book) -> bool:
     """Whether the line tells something in earnest, and asks for nothing."""
-    if line.idle or line.joking or line.private or line.file or line.link or line.asks or book.bantering(line):
+    if line.idle or line.joking or line.private or line.file or line.link or book.bantering(line):
         return False
     if line.agrees or line.has(*_NO_NEWS, _PRIVATE, _WISECRACK):
         return False

@@ -54,7 +54,8 @@ def signs_by_message(reading):
             found[line.message.id] = found[proposal.message.id] = []
         else:
             passages = signs.passages(line, book)
-            found[line.message.id] = [sorted(signs.of_passage(passage, line, spent, book)) for passage in passages]
+            weighed = [sorted(signs.of_passage(passage, line, spent, proposal, book)) for passage in passages]
+            found[line.message.id] = list(filter(None, weighed))
 
     with patch("rules.extract.reader.hear_decision", note):
         extract(reading)

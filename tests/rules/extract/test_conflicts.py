@@ -92,3 +92,40 @@ def test_the_first_version_may_lie_far_back_in_the_context():
     *context, last = chat("马骁: 消防检查是6月18日", *["陈涛: 早"] * 100, "+李梅: 已通知各店，6月19日消防检查")
     (step,) = extract(Reading(ROSTER, [last], context=context)).steps
     assert (step.key.kind, step.evidence) == (Kind.CONFLICT, (102, 1))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["马骁: 报名一共46人", "李梅: 我表上是52个", "马骁: 我刚数的46"],
+        ["马骁: 你们周一领走六桶漆", "李梅: 啥六桶就领了四桶漆", "马骁: 本上记的六桶"],
+        ["马骁: 违约金是每次2万元", "李梅: 补充协议显示为货值的5%，并非2万元", "马骁: 我仍认为是2万元"],
+        ["马骁: 这批货客户已经签收了", "李梅: 客户刚打电话说没收到", "马骁: 物流上显示签收了啊"],
+        ["马骁: 周五晚上要发版", "李梅: 周五不能发 机房要断电检修", "马骁: 客户那边已经通知了 改不了"],
+        ["马骁: 三月嘅退货率係3.1%", "李梅: 冇可能，店长份报告係1.2%", "马骁: 系统嘅数就係3.1%"],
+    ],
+)
+def test_an_exchange_in_which_neither_gives_way_is_a_conflict(lines):
+    item = only(Kind.CONFLICT, *lines)
+    assert item.status is Status.OPEN
+    assert {1, 2} <= set(item.evidence)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["马骁: 方案一要5万", "李梅: 方案二3万", "马骁: 5万那个含安装"],
+        ["马骁: 大号的25块", "李梅: 小号的18", "马骁: 大号25卖得最好"],
+        ["马骁: 合同15号签", "李梅: 那20号能打款", "马骁: 15号签完我就催"],
+        ["马骁: 这张图好看", "李梅: 不行 太土了", "马骁: 我就是喜欢"],
+        ["马骁: 样品寄了", "李梅: 没收到啊", "马骁: 刚寄的 明天才到"],
+        ["马骁: 按经验每组要12只", "周岚: 那就加到每组16只"],
+    ],
+)
+def test_two_things_a_matter_of_taste_or_a_ruling_is_no_stand_off(lines):
+    assert items(chat(*lines), Kind.CONFLICT) == []
+
+
+@pytest.mark.parametrize("line", ["马骁: 9200哪付得起，合同就是8500", "周岚: 迟到一次扣5000，就这么定"])
+def test_naming_the_other_figure_or_ruling_on_something_else_settles_nothing(line):
+    assert only(Kind.CONFLICT, *RENT, line).status is Status.OPEN

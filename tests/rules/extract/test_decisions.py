@@ -1,6 +1,7 @@
 import pytest
 
 from rules.ledger import Kind, Status
+from rules.members import Member, Roster
 from tests.rules.extract.chats import chat, items, only
 
 
@@ -43,7 +44,8 @@ def test_a_restated_decision_stays_one():
 
 
 @pytest.mark.parametrize(
-    "text", ["价格不降，按原价报", "预算就控制在5万以内", "退货的件统一寄到杭州仓", "那就租南区那个仓库", "最后还是用顺丰"]
+    "text",
+    ["价格不降，按原价报", "预算就控制在5万以内", "退货的件统一寄到杭州仓", "那就租南区那个仓库", "最后还是用顺丰"],
 )
 def test_a_weak_sign_decides_only_from_somebody_who_has_a_say(text):
     assert len(items(chat(f"周岚: {text}"), Kind.DECISION)) == 1
@@ -87,3 +89,49 @@ def test_a_verdict_takes_its_words_from_the_proposal_and_leaves_no_other_item(li
 )
 def test_an_aim_a_courtesy_or_a_peers_yes_is_no_decision(lines):
     assert items(chat(*lines), Kind.DECISION) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        ("一次性手套全部停用 换丁腈的", "一次性手套全部停用，换丁腈的"),
+        ("最近退单太多了，定制款以后只收全款，没有例外", "定制款以后只收全款"),
+        ("那就定了，开幕式不请乐队了。小马明天中午前把舞台订掉", "开幕式不请乐队了"),
+        ("从今天起没有质检单的一律不入库谁说情都不行", "从今天起没有质检单的一律不入库"),
+    ],
+)
+def test_a_decision_is_worded_without_its_reasons_flourishes_and_orders(said, text):
+    assert only(Kind.DECISION, f"周岚: {said}").text == text
+
+
+def test_a_short_ruling_takes_its_subject_from_the_question():
+    lines = ["马骁: 仓库的租约月底到期，房东问我们续不续", "李梅: 位置还是挺方便的", "周岚: 那就续，签三年"]
+    assert only(Kind.DECISION, *lines).text == "仓库的租约：续，签三年"
+
+
+def test_dropping_the_very_matter_of_a_decision_overturns_it():
+    made = items(chat("周岚: 中秋礼盒就定鲜花饼", "+周岚: 鲜花饼不要了，改发购物卡"), Kind.DECISION)
+    assert [item.status for item in made] == [Status.OVERTURNED, Status.OPEN]
+
+
+def test_a_shared_version_number_overturns_nothing():
+    made = items(chat("周岚: 导出功能从3.2拿掉，挪到3.3", "+周岚: 3.3起最低系统版本改到12，就这么定"), Kind.DECISION)
+    assert [item.status for item in made] == [Status.OPEN, Status.OPEN]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["周岚: 完成率才六成，还差不少"],
+        ["周岚: 小马 周三前交盘点表", "马骁: 来不及了，恳请宽限至下周二", "周岚: 准予延至下周二，不再顺延"],
+        ["马骁: 等他们名单定了再动手"],
+    ],
+)
+def test_a_remark_more_time_or_a_wait_is_no_decision(lines):
+    assert items(chat(*lines), Kind.DECISION) == []
+
+
+def test_the_head_office_has_a_say_without_a_title():
+    said = chat("陈涛: 退货的件统一寄到杭州仓")
+    roster = Roster([Member(4, "陈涛", "总经办")])
+    assert (len(items(said, Kind.DECISION, roster)), len(items(said, Kind.DECISION))) == (1, 0)

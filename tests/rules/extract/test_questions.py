@@ -86,3 +86,46 @@ def test_a_question_that_is_taken_on_as_work_is_a_todo_and_no_question():
 
 def test_a_length_of_time_answers_how_long():
     assert only(Kind.QUESTION, "马骁: 监控录像要留多长时间", "李梅: 三个月").status is Status.ANSWERED
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("实习生有没有餐补", "新来的实习同学问 饭补他们有吗"),
+        ("公积金基数什么时候调", "再问下 公积金今年啥时候调整"),
+        ("会员卡能不能转给别人", "有会员想把卡转让给他朋友 可以办吗"),
+        ("仓库的钥匙在谁那", "库房门锁着 找谁拿钥匙"),
+    ],
+)
+def test_the_same_matter_in_other_words_is_one_question(first, second):
+    assert only(Kind.QUESTION, f"马骁: {first}", f"+陈涛: {second}").asked == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("请问出差住宿费的标准是多少？", "请问出差伙食费的标准是多少？"),
+        ("会员卡能不能转给别人", "私教课能不能转给别人"),
+        ("恒达的合同寄到哪个地址", "瑞丰的合同要寄去哪里"),
+        ("新系统的账号找谁开", "新系统什么时候上线"),
+    ],
+)
+def test_the_same_wording_or_the_same_name_makes_no_repeat(first, second):
+    assert len(items(chat(f"马骁: {first}", f"+陈涛: {second}"), Kind.QUESTION)) == 2
+
+
+def test_the_same_figure_in_both_answers_joins_two_loosely_alike_questions():
+    lines = ["马骁: 托盘的押金是多少", "李梅: 80", "+陈涛: 司机借托盘得交多少钱", "李梅: 80，还了就退"]
+    assert only(Kind.QUESTION, *lines).asked == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "worded"),
+    [
+        ("问一下子夜班的饭补一天给多少钱啊", "夜班的饭补一天给多少钱？"),
+        ("那啥收银机的密码是多少来着我咋整都进不去", "收银机的密码是多少？"),
+        ("标签用中文还是要加英文啊", "标签用中文还是要加英文？"),
+    ],
+)
+def test_a_question_is_heard_without_a_mark_and_loses_its_padding(text, worded):
+    assert only(Kind.QUESTION, f"马骁: {text}").text == worded

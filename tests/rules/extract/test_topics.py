@@ -62,3 +62,11 @@ def test_each_day_has_its_own_few_topics():
 
 def test_chit_chat_has_no_topic():
     assert topics("马骁: 昨晚那场演唱会太震撼了全场大合唱", "李梅: 演唱会门票我抢半天都没抢着好可惜") == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["马骁: 楼下便利店排了三十个人", "马骁: 三楼会议室捡到雨伞一把，已经放在前台", "马骁: 车间空调又坏了，跟蒸笼一样"],
+)
+def test_the_street_lost_property_or_a_wisecrack_is_no_topic(line):
+    assert topics(line) == []
