@@ -93,7 +93,11 @@ class Clause:
         weight += (self.shape[i - 1 : i] == "D") + 2 * (weight == 4 and self.words[i].plain in verbs.CAUSING)
         if tag != "V":
             return weight + 2 if weight or tag != "G" else 1
-        if not weight and re.search("L[xg]+$" if len(self.words[i].plain) == 1 else "[TL]", self.shape[:i]) and after:
+        if (
+            not weight
+            and re.search("L[xg]+$" if len(self.words[i].plain) == 1 else "[TL]", self.shape[:i])
+            and (after or "TL" in self.shape)
+        ):
             return 0.25  # 去银行交材料, 周五前在系统里完成申报
         if not weight and after and re.search("c[xg]{1,6}$", self.shape[:i]) and "在" in self.plain:
             return 0.25  # 在系统里补记录
@@ -229,7 +233,7 @@ class Clause:
             "H" in self.shape
             or "E" in after
             or self.shape.endswith(("VK", "CK"))
-            or bool(re.search("完毕|过$|是.+的$|^我.过(?![一来去])", self.plain))
+            or bool(re.search("完毕|过$|是.+的$|^我.过(?![一来去])|才.过", self.plain))
         )
 
     def after(self, word: Word) -> "Clause":

@@ -63,7 +63,7 @@ class Completion(Listener):
         whole = bool(clause.things) and set("".join(own)) <= set(clause.plain)
         if cues.INSTEAD.search(clause.plain):
             return cues.UNFINISHED.search(clause.plain) is not None
-        pleading = any(other.deadline and cues.ASKING_LEAVE.search(other.plain) for other in around)
+        pleading = any(c.deadline and (cues.ASKING_LEAVE.search(c.plain) or "要到" in c.plain) for c in around)
         if pleading or (self.line.has(cues.RESCHEDULING) and self.line.has(cues.UNABLE)):
             return True
         others = [c for c in around if self._about(c, (), focus=False) in (None, item)]

@@ -48,6 +48,8 @@ class Line:
     joking: bool
     jargon: bool
     """Whether it has a term of the group's glossary."""
+    guessed: bool
+    """Whether it calls somebody by a name that the roster lacks."""
     _searched: dict[str, bool] = field(default_factory=dict)
     """Every clause asks about the same cues, and a long line must not be searched again for each."""
 
@@ -92,6 +94,11 @@ class Line:
     def named(self) -> frozenset[int]:
         namings = (word.naming for word in self.words if word.naming)
         return frozenset((*self.message.mentions, *(member.id for naming in namings for member in naming.members)))
+
+    @cached_property
+    def mentions(self) -> bool:
+        """Whether it has an @."""
+        return bool(self.message.mentions) or any(word.naming and word.naming.at for word in self.words)
 
     @cached_property
     def asks(self) -> bool:
@@ -185,6 +192,7 @@ class Parser:
             link=talk.LINK.search(whole) is not None,
             joking=chatter.JOKE.search(whole) is not None,
             jargon=self._glossary.search(text) is not None,
+            guessed=any(word.naming and not self._roster.find(word.plain) for word in words),
         )
 
     def aside(self, wording: str) -> frozenset[str]:

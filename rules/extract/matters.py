@@ -139,6 +139,8 @@ def _whole_subject(clause: Clause) -> Sequence[Word]:
     short_verb = any(word.tag == "V" and len(word.plain) == 1 for word in clause.words[1:])
     if clause.plain.endswith("说"):
         return ()
+    if clause.listed and not re.search("[cXEZNIYB]", clause.shape):  # 一、质量分析报告，由小王牵头
+        return clause.words
     nominal = not (short_verb or re.search("[^xVgKRT|G]|^[^KR]*V$", clause.shape) or cues.NEED.search(clause.plain))
     nominal = nominal or bool(
         re.fullmatch("[xVGLRTgM]+K[xVg]*[xV]", clause.shape) and not cues.NEED.search(clause.plain)

@@ -286,19 +286,20 @@ class _Draft:
 
     def _in_earnest(self, line: Line, book: Book) -> bool:
         """Whether it can be taken at its word. Among equals, a favour with no sign of work may be a tease."""
-        if self.actor.role is Role.NAMED and any(w.naming and not book.roster.find(w.plain) for w in line.words):
+        if self.actor.role is Role.NAMED and line.guessed:
             return False  # a nickname is a guess, until its bearer responds
         if self.actor.role is Role.NAMED and not self.clauses[0].listed and self._only_tells_or_asks(line, book):
             return False
         if self.due is None and "负责" in self.clauses[0].plain and not (self.clauses[0].listed or line.jargon):
-            work = talk.is_businesslike(line.plain.replace("负责", ""))  # it is also the stock form of a tease
+            work = talk.is_businesslike(
+                " ".join(c.plain for c in (*self.earlier, *self.clauses)).replace("负责", "")
+            )  # it is also the stock form of a tease
             return work and book.leads(line.author, line.time) and not line.has(cues.PROPOSING)
         if line.businesslike or self.clauses[0].listed or book.leads(line.author, line.time):
             return True
         if self.actor.role is Role.SPEAKER and self.due:
             return True
-        called = any(word.naming and word.naming.at for word in line.words) or bool(line.message.mentions)
-        return not book.bantering(line) and (self.due is not None or called or self.actor.role is not Role.NAMED)
+        return not book.bantering(line) and (self.due is not None or line.mentions or self.actor.role is not Role.NAMED)
 
     def _only_tells_or_asks(self, line: Line, book: Book) -> bool:
         """Whether words that follow a name are more likely a report to a superior, or a question."""

@@ -117,8 +117,7 @@ def _accepts(line: Line) -> bool:
 
 def _shrugs_off(line: Line, asking: Line, book: Book) -> bool:
     """Whether an order among equals, with no sign of work, is answered at once by something beside the point."""
-    called = asking.message.mentions or "@" in asking.plain
-    serious = called or asking.jargon or asking.has(chatter.BUSINESS) or book.leads(asking.author, line.time)
+    serious = asking.mentions or asking.jargon or asking.has(chatter.BUSINESS) or book.leads(asking.author, line.time)
     engaged = _accepts(line) or line.asks or line.businesslike or any(clause.deadline for clause in line.clauses)
     return not (serious or engaged) and book.answered_by(line, 1, PROMPTLY) == [asking]
 

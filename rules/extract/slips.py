@@ -48,6 +48,9 @@ class Slips(Listener):
             cited = self.book.citing(old, Kind.TODO, Action.NOTED, Action.DONE)
             if own := [item for item in cited if item.owner == line.author and not old.agrees]:
                 return own[0] if old.asks or old.file or old.author != line.author or line.has(cues.MOVING) else None
+            named = self.book.search(Kind.TODO, old.terms, line.time)[:1] if old.asks else []
+            if named and named[0].shared >= 2 and named[0].item.owner == line.author:
+                return named[0].item
         return None
 
     def _named_in(self, line: Line) -> Item | None:
@@ -97,7 +100,8 @@ class Slips(Listener):
         own = self.book.parser.terms(item.text)
         left = self.line.has(cues.STILL_TO_DO)
         just_sent = self.line.time - item.touched <= timedelta(minutes=15)
-        if item.status is Status.DONE and left and (just_sent or len(self.line.terms & own) > 1):
+        asked = any(old.asks and old.terms & own for old in self.book.answered_by(self.line, 2, _SAME_TALK))
+        if item.status is Status.DONE and left and (just_sent or asked or len(self.line.terms & own) > 1):
             self.book.record(item, Action.REOPENED, self.line)
 
     def _move(self, item: Item, offer: Clause, *, doubtful: bool) -> None:

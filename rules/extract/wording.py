@@ -98,7 +98,7 @@ def task(line: Line, clause: Clause, thing: str, speaker: str) -> str:
     text = re.sub(
         "(?<=[发寄送])给$", "出", re.sub("^想(?=[给把跟找])|怎么样$", "", text)
     )  # to 你, whom the minutes do not name
-    return shorten(text[2:] if re.search("^[^V]*VV.", clause.shape) and text[:2] == "负责" else text, LONGEST_TASK)
+    return shorten(text[2:] if re.search("^[^V]*V[DT]*V.", clause.shape) and text[:2] == "负责" else text, LONGEST_TASK)
 
 
 def with_matter(task: str, matter: str) -> str:

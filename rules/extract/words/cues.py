@@ -138,7 +138,7 @@ SNAG = any_of(r"""
 """)
 """In the owner's mouth, these tell why a task is late."""
 NOT_YET = any_of("[没未](?![问错有]|.{0,2}问题) 不[准齐够行对了]")
-STILL_TO_DO = any_of("还没 还[剩差缺] [要得](?=下?(?:周|礼拜|星期)) 只.了 一半 [完交]不了 没.完")
+STILL_TO_DO = any_of("尚未 宽限 还没 还[剩差缺] [要得](?=下?(?:周|礼拜|星期)) 只.了 一半 [完交]不了 没.完")
 ENDING = any_of("给 交 发 寄 出 完 好 齐 补 一定 指定 保证")
 ABSENT = any_of("出差 请假 休假 不在 开会 有雨 放假 [天号一二三四五六日]起")
 """With these, a time says why, and not by when."""

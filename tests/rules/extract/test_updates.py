@@ -212,6 +212,11 @@ def test_a_todo_taken_for_done_reopens_when_its_owner_says_that_some_is_left():
     assert (item.status, item.due.iso) == (Status.OPEN, "2026-06-08")
 
 
+def test_a_plea_for_time_shows_that_an_earlier_report_was_only_progress():
+    item = after("+马骁: 样品已经发车间了", "+周岚: 样品寄给客户了？", "马骁: 尚未包装，恳请宽限至下周一", "周岚: 可以")
+    assert (item.status, item.due.iso) == (Status.OPEN, "2026-06-08")
+
+
 def test_an_hour_alone_leaves_the_day_of_a_deadline():
     assert after("周岚: 样品改到下午3点").due.iso == "2026-06-05T15:00"
 
