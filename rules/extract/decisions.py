@@ -93,7 +93,7 @@ def _gist(passage: Sequence[Clause], spent: set[Clause]) -> list[Clause]:
     lead_up = [c for c in told[:first] if (c.terms or c.figures) and not _PERSONAL.search(c.front)]
     if about := [clause for clause in lead_up if re.match("关于|至于", clause.plain)]:
         return about + rest
-    if _has_subject(rest[0]):
+    if _has_subject(rest[0]) or (len(rest[0].terms) > 1 and all(c.sentence < rest[0].sentence for c in lead_up)):
         return [c for c in lead_up[-2:] if _belongs(c, rest[0])] + rest
     return [c for c in lead_up[-2:] if not (c.past and len(c.plain) > _RUN_ON)] + rest
 

@@ -29,8 +29,8 @@ _AMID_WORK = {"reports work", "moves work", "after work, with a say", "after wor
 _OPPOSING = {*(f"cue {name}" for name in AGAINST), *_AMID_WORK, "only work", "to somebody", "of oneself", "small talk"}
 _OPPOSING |= {"notice", "after a question of fact, without a say", "after a question, without a say"}
 _CERTAIN = {"unopposed, outright, with a say", "unopposed, outright, without a say", "unopposed, ruling, with a say"}
-_NEEDED = {"over 0 cues", "outright", "after a proposal, with a say", "asked, with a say"}
-"""Rank alone makes no remark a decision."""
+_NEEDED = {"over 0 cues", "outright", "echoes, with a say"}
+"""Rank alone makes no remark a decision. It needs a cue, or must pick up the words that it answers."""
 _SHORT_CLAUSE = 12
 _WHOLE = 80
 """In characters. A longer message is weighed sentence by sentence."""
@@ -86,7 +86,7 @@ def _asks(clause: Clause) -> bool:
 def of_passage(
     passage: Sequence[Clause], line: Line, spent: set[Clause], proposal: Line | None, book: Book
 ) -> set[str]:
-    """The passage's signs. It has none unless its words settle something, or it answers a proposal or a question."""
+    """The passage's signs. It has none unless its words settle something, or pick up the last speaker's."""
     talk = {*_of_talk(line, book), *(["after a proposal"] if proposal else [])}
     speaker = "with a say" if has_a_say(line, book) else "without a say"
     signs = {f"{sign}, {speaker}" for sign in talk}

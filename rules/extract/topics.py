@@ -32,7 +32,7 @@ _CUT_WORD = re.compile(r"\w(?:，|$)|得[太很]")
 """How a statement opens when its title has taken the first half of a word or of the predicate."""
 _PRIVATE = re.compile("媳妇|老[公婆丈]|我[家娃妈爸]|捡到|失物|快递.{0,6}领|报名.{0,12}[赛队]|[赛队].{0,12}报名")
 _WISECRACK = re.compile("体感|罢工|跟.{1,6}(?:一样|似的)|像在|老铁|仿佛|堪比")
-_SLIP = re.compile("[看睇瞅记录算][错串差反]|说错|不对不对|录反")
+_SLIP = re.compile("[看睇瞅记录算][错串差反]|说错|不对不对|录反|不是\\d")
 _PADDING = re.compile(r"^[为是](?=\d)|[啊哈呀]?(?:家人们|各位|朋友们|同志们|兄弟们|大家)$")
 
 
@@ -109,7 +109,7 @@ def _is_statement(line: Line, book: Book) -> bool:
     """Whether the line tells something in earnest, and asks for nothing."""
     if line.idle or line.joking or line.private or line.file or line.link or book.bantering(line):
         return False
-    if line.agrees or line.has(*_NO_NEWS, _PRIVATE, _WISECRACK):
+    if line.agrees or line.has(*_NO_NEWS, _PRIVATE, _WISECRACK, _SLIP):
         return False
     return not any(clause.listed or re.search("[YW]|^N$", clause.shape) for clause in line.clauses)
 

@@ -129,3 +129,12 @@ def test_two_things_a_matter_of_taste_or_a_ruling_is_no_stand_off(lines):
 @pytest.mark.parametrize("line", ["马骁: 9200哪付得起，合同就是8500", "周岚: 迟到一次扣5000，就这么定"])
 def test_naming_the_other_figure_or_ruling_on_something_else_settles_nothing(line):
     assert only(Kind.CONFLICT, *RENT, line).status is Status.OPEN
+
+
+def test_one_message_may_give_both_versions():
+    lines = [
+        "马骁: 五月出库是640件啊 你表里咋是590",
+        "李梅: 系统里有签字的就是590件",
+        "马骁: 我一笔一笔记的 640 错不了",
+    ]
+    assert only(Kind.CONFLICT, *lines).status is Status.OPEN
