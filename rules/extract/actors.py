@@ -179,6 +179,8 @@ def _named(line: Line, words: Sequence[Word]) -> Actor:
 
 def _closing_call(line: Line, clauses: Sequence[Clause], at_only: bool) -> Actor | None:
     """The names that follow a task instead of leading it."""
+    if not any("N" in clause.shape for clause in clauses):
+        return None
     names: list[Word] = []
     at_only = at_only and not (clauses and clauses[-1].is_deadline)  # 小王，周五前
     for clause in reversed(clauses):

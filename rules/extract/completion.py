@@ -131,7 +131,9 @@ class Completion(Listener):
         """The owner sends the thing itself: a file, a link, or the figure that was wanted."""
         line = self.line
         sending = line.file or line.link or line.has(cues.PRESENTING)
-        if not (sending or line.figures) or self.book.citing(line, Kind.TODO) or line.asks:
+        if not (sending or (self.book.owned(line.author, line.time) and line.figures)):
+            return
+        if self.book.citing(line, Kind.TODO) or line.asks:
             return
         just_said = [old for old in self.book.before(line, 1, timedelta(minutes=5)) if old.author == line.author]
         if any(said.has(cues.UNFINISHED) for said in (line, *just_said)):
@@ -233,6 +235,8 @@ class Completion(Listener):
 
 
 def _reports_an_end(clause: Clause, later: Sequence[Clause]) -> bool:
+    if not (re.search("[EHCK]", clause.shape) or clause.plain.endswith("到") or cues.FINISHED.search(clause.plain)):
+        return False
     if clause.asks or _looks_ahead(clause) or "X" in clause.shape[: clause.shape.find("E") + 1 or None]:
         return False
     if re.search("了一下|了一眼|[遭被].{1,3}了$", clause.plain) and not re.search("[批签通]", clause.plain):

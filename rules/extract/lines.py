@@ -223,7 +223,8 @@ class Parser:
             if text[span.start].strip():
                 known[span.start] = Word("T", text[span.start : span.end], span.start, span.end, time=span)
         guessed = (naming for naming in self._nicknames.find(text) if naming.start not in known)
-        for naming in (*guessed, *self._roster.find(text), *self._roster.find(message.text)):
+        listed = (naming for form in dict.fromkeys((text, message.text)) for naming in self._roster.find(form))
+        for naming in (*guessed, *listed):
             if text[naming.start].strip():
                 known[naming.start] = name_word(text, naming)
         return known
@@ -243,7 +244,7 @@ def _clauses(words: Sequence[Word], text: str, time: datetime, marks: set[int]) 
             if word.plain != " ":
                 run.append(word)
             continue
-        parts = list(_cut_run_on(run))
+        parts = list(_cut_run_on(run)) if run else []
         for part in parts:
             mark = "?" if word.plain == "?" and part is parts[-1] else ""
             yield Clause(part, text[part[0].start : part[-1].end] + mark, time.date(), sentence, listed)

@@ -47,7 +47,8 @@ def requests_in(line: Line, book: Book) -> list[Request]:
 
 
 def _find(line: Line, book: Book) -> list[Request]:
-    if line.file or line.has(chatter.FORWARDED):
+    wordless = not line.terms and not any(re.search("[VLTP]", clause.shape) for clause in line.clauses)
+    if wordless or line.file or line.has(chatter.FORWARDED):
         return []
     passed_on = _earlier_chain(line, book)
     drafts: list[_Draft] = []
@@ -93,6 +94,8 @@ def _implied(line: Line, book: Book) -> list[Request]:
     """Whatever its grammar, a call on somebody with a deadline may be a task: 年报30号截止，老陈记着点."""
     clauses = line.clauses[:6]
     dated = [c for c in clauses if c.deadline and not (c.past or c.negated or cues.REPORTED.search(c.plain))]
+    if not dated:
+        return []
     limited = [c for c in dated if c.deadline and (c.deadline.deadline or cues.FALLING_DUE.search(c.plain))]
     calling = [
         c for c in clauses if re.match("J?N(?!K)|[^GV]*A", c.shape) and not (c.past or cues.REPORTED.search(c.plain))

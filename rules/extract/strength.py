@@ -72,7 +72,8 @@ def strength(said: Utterance) -> int:
 
 def _is_ruled_out(said: Utterance) -> bool:
     named = said.actor.role is Role.NAMED
-    if said.line.idle and not (named and said.due and not said.first.listed):
+    firm = (named and said.due) or (said.limited and "B" in said.first.shape)  # 火锅 is work to a restaurant
+    if said.line.idle and not (firm and not said.first.listed):
         return True
     if (said.line.private or said.line.has(cues.ADMONISHING)) and not said.limited:
         return True

@@ -10,9 +10,9 @@ J conjunction       m measure word     c is, has, very    a manner adverb g gene
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from rules.extract.words import grammar, verbs
 from rules.members import Naming
@@ -39,8 +39,7 @@ _MISSING_VERB = re.compile(r"(?:[INY]T[DM]{0,2}|TM|[NY]D?Q[DM]{0,2})\|?x(?=[xgmC
 _SURE_COMPLEMENTS = verbs.BRIEFLY | {"完", "好", "掉", "出来"}
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     tag: str
     plain: str
     start: int
@@ -66,7 +65,7 @@ def name_word(plain: str, naming: Naming) -> Word:
 
 
 def shape_of(words: Iterable[Word]) -> str:
-    return "".join(word.tag for word in words)
+    return "".join([word.tag for word in words])
 
 
 def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
@@ -77,15 +76,15 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
     for i, word in enumerate(words):
         before = words[i - 1] if i else _EDGE
         if before.tag == "x" and word.plain in _SURE_COMPLEMENTS and _is_verb_slot(words, i - 1):
-            words[i - 1] = before = replace(before, tag="V")
+            words[i - 1] = before = before._replace(tag="V")
         if word.tag == "x" and word.plain not in _AMBIGUOUS:
             continue
         if word.plain == "要" and any(w.tag == "G" and w.plain in "跟向找" for w in words[max(0, i - 5) : i]):
-            words[i] = replace(word, tag="V")  # 跟他们要: to get, not must
+            words[i] = word._replace(tag="V")  # 跟他们要: to get, not must
         elif (tag := _in_context(before, word, words[i + 1 : i + 9])) != word.tag:
-            words[i] = replace(word, tag=tag)
+            words[i] = word._replace(tag=tag)
     for found in re.finditer("B[^BV|]{1,20}x(?=EZ?(?:\\||$))", shape_of(words)):  # 把 needs a verb, listed or not
-        words[found.end() - 1] = replace(words[found.end() - 1], tag="V")
+        words[found.end() - 1] = words[found.end() - 1]._replace(tag="V")
     for found in _MISSING_VERB.finditer(shape_of(words)):
         at = found.end() - 1
         at += _TAGS.get(words[at].plain) == "D" and shape_of(words[at + 1 : at + 2]) == "x"
@@ -94,7 +93,7 @@ def tag_words(plain: str, known: Mapping[int, Word]) -> list[Word]:
             for word in words[found.start() : at]
         )
         if words[at].plain[0] not in _NUMERALS + "一前后左起早晚" and ("M" in found.group() or not just_now):
-            words[at] = replace(words[at], tag="V")
+            words[at] = words[at]._replace(tag="V")
     return words
 
 
@@ -106,7 +105,7 @@ def _with_unlisted_verbs(cut: Iterable[Word]) -> list[Word]:
         if last and shape_of(last) in ("xx", "Vx") and all(len(w.plain) == 1 and not w.plain.isascii() for w in last):
             words[-2:] = [Word("V", last[0].plain + last[1].plain, last[0].start, last[1].end)]
         elif last and last[-1].tag == "x" and last[-1].plain.isascii() and last[-1].plain.isalpha():
-            words[-1] = replace(last[-1], tag="V")
+            words[-1] = last[-1]._replace(tag="V")
         words.append(word)
     return words
 
@@ -206,7 +205,7 @@ def _cut(plain: str, known: Mapping[int, Word]) -> Iterator[Word]:
 def _word_at(plain: str, at: int, known: Mapping[int, Word]) -> Word:
     if at in known:
         return known[at]
-    if latin := _LATIN.match(plain, at):
+    if plain[at].isascii() and (latin := _LATIN.match(plain, at)):
         end = next((i for i in range(at + 1, latin.end()) if i in known), latin.end())
         return Word(_TAGS.get(plain[at:end], "x"), plain[at:end], at, end)
     for length in _LENGTHS.get(plain[at], ()):

@@ -94,7 +94,7 @@ class _Changes(Listener):
         return True
 
     def handover(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        heir = _heir(self.line, clause, near)
+        heir = _heir(self.line, clause, near) if self.line.named or "I" in clause.shape else None
         if (
             heir is None
             or clause.negated
@@ -235,14 +235,14 @@ class _Changes(Listener):
     def hear_mention(self) -> None:
         """A progress report or a nudge changes nothing, but makes the todo the subject of what follows."""
         line = self.line
-        if self.book.citing(line, Kind.TODO) or line.idle:
+        if not line.terms or self.book.citing(line, Kind.TODO):
             return
         for clause in line.clauses[:6]:
             nudge = cues.NUDGING.search(clause.plain) or (clause.asks and "done" in clause.plain)
             if nudge or clause.under_way or cues.UNFINISHED.search(clause.plain) or cues.UNABLE.search(clause.plain):
                 for match in self._matches([clause])[:1]:
                     party = match.item.owner != line.author if nudge else match.item.owner == line.author
-                    if party and match.shared >= max(1, len(clause.terms) / 5):
+                    if party and not line.idle and match.shared >= max(1, len(clause.terms) / 5):
                         self.book.record(match.item, Action.NOTED, line)
                         return
 
