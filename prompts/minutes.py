@@ -9,6 +9,7 @@ from prompts.minutes_reply import label, parse
 from prompts.replies import UnusableReply
 from prompts.templates import Template
 from rules.checks import review
+from rules.checks.wording import without_reasons
 from rules.ledger import Action, Item, Kind, Status
 from rules.reading import Findings, Reading
 
@@ -20,7 +21,6 @@ _STATUS = {
     Status.CANCELLED: "已取消",
     Status.OVERTURNED: "已推翻",
     Status.SETTLED: "已解决",
-    Status.ANSWERED: "已答",
     Status.WITHDRAWN: "已否决",
 }
 _DOUBTS = {
@@ -35,6 +35,7 @@ _DOUBTS = {
     Action.CREATED: "是否成立",
 }
 _HEADINGS = {Kind.TODO: "待办", Kind.DECISION: "结论", Kind.CONFLICT: "分歧", Kind.QUESTION: "问题"}
+_ANSWERED = "已答的问题"
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,22 @@ def build(reading: Reading, template: Template) -> MinutesPrompt:
 def _ledger(reading: Reading, transcript: Transcript) -> str:
     names = people(reading.roster)
     lines = []
-    for kind, heading in _HEADINGS.items():
-        items = sorted((item for item in reading.items if item.kind is kind), key=lambda item: item.number)
+    for heading in (*_HEADINGS.values(), _ANSWERED):
+        items = sorted(
+            (item for item in reading.items if _heading(item, reading) == heading), key=lambda item: item.key
+        )
         lines += [heading] if items else []
         for item in items:
             state = _provisional(item, transcript) if item.key in reading.provisional else _state(item)
-            lines.append(f"{label(item.key)} {inline(item.text, MAX_ITEM_CHARS)}{_terms(item, names)}{state}")
+            text = without_reasons(item.text) if item.kind is Kind.DECISION else item.text.rstrip("？")
+            lines.append(f"{label(item.key)} {inline(text, MAX_ITEM_CHARS)}{_terms(item, names)}{state}")
     return "\n".join(lines)
+
+
+def _heading(item: Item, reading: Reading) -> str:
+    """Answered questions are many, so they share a heading in place of a mark on each."""
+    answered = item.status is Status.ANSWERED and item.key not in reading.provisional
+    return _ANSWERED if answered else _HEADINGS[item.kind]
 
 
 def _terms(item: Item, names: Mapping[int, str]) -> str:
@@ -102,7 +112,7 @@ def _terms(item: Item, names: Mapping[int, str]) -> str:
 
 
 def _state(item: Item) -> str:
-    if item.status is not Status.OPEN:
+    if item.status in _STATUS:
         return f"<{_STATUS[item.status]}>"
     return f"<待确认{_DOUBTS[item.doubt.action]}>" if item.doubt and item.doubt.action in _DOUBTS else ""
 

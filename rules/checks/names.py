@@ -14,7 +14,8 @@ SURNAMES = (
 )
 """Common ones, but for those that are also everyday words before a title (于总部, 向经理, 项目经理)."""
 _CALL = re.compile(
-    rf"(?<![0-9A-Za-z])[@＠](?:([^\s@＠]{{2,12}})\u2005|([{SURNAMES}周高方任金石白江余于小老阿][一-鿿]{{1,2}}|[A-Z][a-z]{{2,11}})[ ,，:：])"
+    rf"(?<![0-9A-Za-z])[@＠](?:([^\s@＠]{{2,12}})\u2005"
+    rf"|([{SURNAMES}周高方任金石白江余于小老阿][一-鿿]{{1,2}}|[A-Z][a-z]{{2,11}})[ ,，:：])"
 )
 _NOBODY = re.compile("所有|全[体员]|大家|助[手理]|机器人|管家|^all$|^everyone$|bot$|[部组科店群们层]$")
 _TITLES = ("总", "工", "姐", "哥", "经理", "老师", "主任", "师傅")

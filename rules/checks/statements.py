@@ -7,7 +7,7 @@ from rules.checks import cues
 from rules.checks.claims import Claim, TopicClaim, Unfounded
 from rules.checks.facts import unsupported
 from rules.checks.scene import Ground, Scene
-from rules.checks.wording import coverage, locate, own_words, said, with_terms
+from rules.checks.wording import coverage, locate, own_words, said, with_terms, without_reasons
 from rules.ledger import Item, Kind, Origin, Topic
 from rules.messages import Message
 from rules.times import find_times
@@ -23,8 +23,6 @@ _MAX_SIDES = 2
 _TOPIC_COVERAGE = 0.35
 _QUESTION_COVERAGE = 0.25
 _REMARK_COVERAGE = 0.2
-_BACKGROUND = re.compile(r"[，；（](?:因|由于|原[因定先为]|此前)[^；）]{0,200}）?")
-"""A reason or an earlier state, without which a statement still means the same."""
 _REPORTING = re.compile("通报|通知|告知|表示|提醒|反映|报告|要求|注意|可能|影响")
 _FORMERLY = re.compile(r"(?:台账|此前|之前|先前|原先)(?:的?(?:结论|待办|记录)|[中里])?|(?=原定)")
 
@@ -150,7 +148,7 @@ def _checked(text: str, missing: list[str], ground: Ground, scene: Scene, kind: 
 
 def _without_background(text: str, missing: list[str], kind: Kind | None, ground: Ground) -> str:
     """Without its reasons. A todo or question also does without an unsupported date that only says which one."""
-    bare = _BACKGROUND.sub("", text)
+    bare = without_reasons(text)
     for fact in missing if kind in (Kind.TODO, Kind.QUESTION) else ():
         if find_times(fact, ground.cause.time):
             bare = re.sub(rf"(?<![在于到至从为])({re.escape(fact)})的?(?=\w\w)", "", bare)

@@ -24,6 +24,9 @@ _FILLER = re.compile(
 )
 _SENTENCE_END = re.compile(r"[\n;。!]")
 _CLAUSE_END = re.compile(r"[\n;。!,?]|(?<![a-z]) | (?![a-z])")
+_REASON = re.compile(
+    r"（(?:因|由於|由于|原[因定先为]|此前)[^（）]{0,200}）|[，；](?:因|由於|由于|原[因定先为]|此前)[^；]{0,200}"
+)
 _DOCUMENT_NOUNS = "单表书函册"
 
 
@@ -113,6 +116,11 @@ def own_words(message: Message, place: tuple[int, int] | None = None) -> str:
     if len(words) <= OWN_WORDS_CHARS:
         return words
     return words[:OWN_WORDS_CHARS].rstrip("0123456789.") + "…"  # half a figure would be a wrong one
+
+
+def without_reasons(text: str) -> str:
+    """A statement without its reason or the earlier state, which leaves its meaning as it was."""
+    return _REASON.sub("", text)
 
 
 def with_terms(text: str, glossary: Sequence[str], messages: Iterable[Message]) -> str:

@@ -92,6 +92,11 @@ def test_tomorrow_said_on_two_days_is_two_dates():
     assert seqs(said("6月9日停电检修", "6月9日停电检修", apart=timedelta(days=1))) == [[0, 1]]
 
 
+def test_a_bare_report_is_not_its_question_nor_another_days_report():
+    assert seqs(said("仓库盘完了？", "仓库盘完了。", "仓库盘完了！")) == [[1, 2]]
+    assert seqs(said("仓库盘完了", "仓库盘完了", apart=timedelta(days=1))) == []
+
+
 def test_the_same_reply_to_two_messages_is_two_replies():
     assert seqs([replace(message, reply_to=90 + message.seq) for message in said("这个我来跟进", "这个我来跟进")]) == []
 

@@ -19,7 +19,7 @@ def test_a_paste_is_stored_and_answered_with_its_own_minutes(room):
     reply = room.tell("3 10:00", "林晓", f"帮我总结一下\n{COPIED}")
 
     assert "基于 6月2日 16:10–16:20 的 3 条群聊记录" in reply
-    assert "#2 林晓 更新产品手册" in reply
+    assert "#2 更新产品手册\n\u3000负责人：林晓" in reply
     assert "续费折扣就按九折" in reply
     assert "记录里没有年份" in reply
     assert "报价单" not in reply
@@ -72,7 +72,7 @@ def test_the_daily_post_still_admits_its_partial_view(room):
 
 
 def test_a_rerun_after_a_kill_doubles_nothing(room, monkeypatch):
-    assert "#1 林晓 更新产品手册" in room.tell_through_a_kill(monkeypatch, "3 10:00", "林晓", COPIED)
+    assert "#1 更新产品手册\n\u3000负责人：林晓" in room.tell_through_a_kill(monkeypatch, "3 10:00", "林晓", COPIED)
     assert (len(room.todos()), len(room.talk())) == (1, 3)
 
 

@@ -129,7 +129,7 @@ def test_the_minutes_are_posted_once_and_ring_the_owner(channel):
     wake(channel.app, "2026-06-01 18:00:30")
 
     (post,) = channel.shown()
-    assert "马骁 把报价单发给客户" in post
+    assert "#1 把报价单发给客户" in post and "负责人：马骁" in post
     assert channel.rung(post) == [channel.member]
 
 

@@ -134,6 +134,6 @@ def test_inspect_answers_each_line_and_keeps_step_past_a_bad_one():
 
 def test_the_demo_shows_a_todo_promised_moved_and_done():
     days = guanjia("demo").stdout.split("─" * 60)[1:]
-    assert "#1 宋子昂 把咖啡机的采购合同发给沈岚 · 周三前（3月11日）" in days[0]
-    assert "#1 宋子昂 把咖啡机的采购合同发给沈岚 · 周五（3月13日） · 已改期" in days[1]
-    assert "今日完成\n· #1 宋子昂" in days[3]
+    assert "【新增】#1 把咖啡机的采购合同发给沈岚\n\u3000负责人：宋子昂（采购）；期限：周三前（3月11日）" in days[0]
+    assert "【延期】#1" in days[1] and "期限：由3月11日改为周五（3月13日）" in days[1]
+    assert "今日完成\n· #1 把咖啡机的采购合同发给沈岚（宋子昂）" in days[3]

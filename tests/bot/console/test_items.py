@@ -86,7 +86,7 @@ def test_past_minutes_follow_corrections_but_not_later_progress(app, admin, cloc
     admin.submit(TODO, action="done")
     admin.submit(f"{GROUP}/items/todo/2", action="withdrawn")
     page = admin.read(MONDAY)
-    assert "#1 马骁 发正式报价单 销售 周三前" in page
+    assert "#1 发正式报价单 新增 负责人：马骁（销售）；期限：周三前" in page
     assert "#2" not in page
     admin.submit(f"{GROUP}/items/todo/2", action="reopened")
     assert "#2" in admin.read(MONDAY)

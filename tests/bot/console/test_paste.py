@@ -40,7 +40,7 @@ def test_one_process_takes_a_paste_another_reads_it_and_no_group_is_made(app, ad
     Worker(other).run_ready()
     with serving(other) as address, Client(base_url=address, cookies=admin.cookies) as client:
         result = client.get(waiting.url.path)
-    assert "#1 马骁 把报价单发给客户 周五前（5月29日）" in words(result)
+    assert "#1 把报价单发给客户 新增 负责人：马骁；期限：周五前（5月29日）" in words(result)
     assert "@马骁 周五前把报价单发给客户" in admin.read(source_links(result)[0])
     assert "报价单" in admin.get(f"{waiting.url.path}/download/md").text
     assert groups.every(app) == []

@@ -50,7 +50,7 @@ def test_a_run_is_listed_and_shown_with_its_prompt_reply_and_output(run_id, mode
     shown = command("runs", "show", run_id)
 
     assert (listed["request_id"], listed["mode"], listed["calls"]) == (run_id, "model", 1)
-    assert model.prompts[0] in shown and '"op": "todo"' in shown and "#1 马骁" in shown and KEY not in shown
+    assert model.prompts[0] in shown and '"op": "todo"' in shown and "负责人：马骁" in shown and KEY not in shown
     assert json.loads(command("runs", "show", run_id, "--json"))["calls"][0]["user"] == model.prompts[0]
     assert f"{run_id}\t2026-06-01T09:10:00\tg\tminutes" in command("runs", "list")
 

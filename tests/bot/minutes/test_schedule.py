@@ -27,7 +27,8 @@ def test_the_group_reads_its_minutes_at_the_set_time(app, webhook):
         "**华东销售群 · 6月1日 周一 纪要**\n"
         "基于 6月1日 10:00–10:02 的 2 条群聊记录（规则模式）\n\n"
         "**待办**\n"
-        "【销售】#1 马骁 把报价单发给客户 · 周五前（6月5日） <@ma.xiao>"
+        "【新增】#1 把报价单发给客户 <@ma.xiao>\n"
+        "\u3000负责人：马骁（销售）；期限：周五前（6月5日）"
     ]
 
 
@@ -122,8 +123,8 @@ def test_a_message_that_arrives_after_its_day_was_posted_is_in_the_next_post(app
     assign(app, "2026-06-01", "样品清单", at="15:00")
     wake(app, "2026-06-02 18:00")
 
-    assert "样品清单" in webhook.posts["k1"][1]
-    assert "演示环境" not in webhook.posts["k1"][1]
+    assert "【新增】#2 把样品清单" in webhook.posts["k1"][1]
+    assert "【进行中】#1 搭好演示环境" in webhook.posts["k1"][1]
 
 
 def test_the_schedule_follows_the_zone_of_the_group(app, webhook):

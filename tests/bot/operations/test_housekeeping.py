@@ -82,7 +82,7 @@ def test_retention_takes_a_groups_old_content_and_leaves_its_open_todos(app, web
     assert found(app, "住宿")[1]
     assert list(todos(app)) == [1]
     say(app, "2026-06-14 09:00", "林晓", "我今天把合同寄给客户")
-    assert "#3 林晓" in minutes(app, "2026-06-14")
+    assert "#3 把合同寄给客户" in minutes(app, "2026-06-14")
 
 
 def test_a_todo_whose_messages_have_expired_is_still_shown_answered_and_closed(app, webhook):
@@ -90,7 +90,7 @@ def test_a_todo_whose_messages_have_expired_is_still_shown_answered_and_closed(a
     days_later(app, 4)
     assert found(app, "报价单")[0] == []
 
-    assert "#1 马骁" in minutes(app, "2026-06-05")
+    assert "#1 把报价单发给客户" in minutes(app, "2026-06-05")
     for request in ("待办", "报价单进展怎么样", "马骁的待办"):
         assert "报价单" in ask(app, request).text
     add_administrator(app)

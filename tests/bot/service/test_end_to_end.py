@@ -51,8 +51,9 @@ def test_messages_posted_over_http_become_the_minutes_that_the_group_reads(app, 
     assert wecom.posts["k1"] == [
         f"**华东销售群 · {day(today, today)} {weekday(today)} 纪要**\n"
         f"基于 {day(today, today)} {now:%H:%M} 的 3 条群聊记录\n\n"
-        f"**结论**\n· 专业版定价1280（周岚 {now:%H:%M}）\n\n"
-        f"**待办**\n【销售】#1 马骁 给客户发报价单 · 明天（{day(tomorrow, today)}） <@ma.xiao>"
+        f"**一、结论**\n· 专业版定价1280（周岚 {now:%H:%M}）\n\n"
+        f"**二、待办**\n【新增】#1 给客户发报价单 <@ma.xiao>\n"
+        f"\u3000负责人：马骁（销售）；期限：明天（{day(tomorrow, today)}）"
     ]
     assert len(model.requests) == 1
     assert "key=k1" not in service.log

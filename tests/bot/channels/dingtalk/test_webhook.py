@@ -30,7 +30,9 @@ def test_any_groups_minutes_reach_a_robot_a_line_at_a_time(app, dingtalk, secret
 
     (post,) = dingtalk.posts
     assert post["title"] == "华东销售群 · 6月1日 周一 纪要"
-    assert post["text"].endswith("**待办**  \n  【销售】#1 马骁 把报价单发给客户 · 周五前（6月5日）")
+    assert post["text"].endswith(
+        "**待办**  \n  【新增】#1 把报价单发给客户  \n  \u3000负责人：马骁（销售）；期限：周五前（6月5日）"
+    )
 
 
 def test_only_an_id_written_for_dingtalk_rings_and_a_reminder_can_ring_everyone(app, dingtalk):

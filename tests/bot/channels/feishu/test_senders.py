@@ -35,7 +35,7 @@ def test_the_days_minutes_go_to_the_chat_and_call_the_owner(bot, feishu, clock):
 
     (post,) = feishu.texts()
     assert post.startswith("<b>华东销售群 · 6月1日 周一 纪要</b>\n")
-    assert post.endswith('#1 马骁 把报价单发给客户 · 周五前（6月5日） <at user_id="ou_ma"></at>')
+    assert post.endswith('#1 把报价单发给客户 <at user_id="ou_ma"></at>\n\u3000负责人：马骁；期限：周五前（6月5日）')
 
 
 @pytest.mark.parametrize("recalled", [False, True])

@@ -45,7 +45,7 @@ def test_minutes_can_go_to_a_person_alone_and_a_day_of_chit_chat_to_nobody(make_
         wake(app, f"{day} 18:00")
 
     (minutes,) = wecom.private["zhou.lan"]
-    assert "【售前】#1 林晓 把报价单发给客户" in minutes
+    assert "#1 把报价单发给客户\n\u3000负责人：林晓（售前）" in minutes
     assert not wecom.posts and list(wecom.private) == ["zhou.lan"]
 
 
