@@ -54,8 +54,7 @@ def not_found(writer: Writer, evidence: Evidence, chosen: Choice, note: str = ""
         lines = [Line(_ASK_BACK)]
     if chosen.unanswered:
         lines.append(writer.quote(chosen.unanswered.message, "有人问过，没看到答复："))
-    elif chosen.nearest:
-        lines.append(writer.quote(chosen.nearest.message, "最接近的一条："))
+    lines += [writer.quote(hit.message, "可能有关：") for hit in chosen.nearest]
     return wording.fitted(lines, [Line(text) for text in (evidence.partial and wording.PARTIAL, note) if text])
 
 
@@ -88,7 +87,9 @@ def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: 
     since = [_quote(writer, hit, chosen, "随后：") for hit in later]
     rest = [_quote(writer, hit, chosen) for hit in quotes[1:] if hit not in later]
     current = latest_first and states and not chosen.decided and chosen.todos[0].touched >= first.message.time
-    if current or (states and evidence.question.subjectless and evidence.question.want in ("person", "time")):
+    if states and evidence.question.subjectless and evidence.question.want in ("person", "time"):
+        return [*states, _quote(writer, first, chosen), *[*since, *rest][:1]]
+    if current:
         return [*states, _quote(writer, first, chosen), *since, *rest]
     if chosen.revised:
         since = [_quote(writer, chosen.revised, chosen, "此前的说法："), *since]

@@ -13,15 +13,16 @@ from rules.query.pool import Pool
 from rules.query.question import Question
 from rules.query.ranking import Hit, ItemHit, Ranking, describe
 from rules.query.signs import Candidates, is_near, revises
+from rules.query.threads import LIKELY
 from rules.query.weights import chance
 
 CERTAIN = 0.65
 """The least chance that the chat holds an answer with which one is given."""
+POSSIBLE = 0.15
+"""The least with which the nearest messages are shown instead."""
 ENOUGH = 0.55
 """The share of the subject that an item, or the best message of a story, must have."""
 NEAR = 0.35
-RIVAL = 0.25
-"""A further message is quoted if its chance is this share of the best one's."""
 LEADING = 0.6
 """With this share of the best one's chance, it can open the answer."""
 LINKED = 0.3
@@ -34,6 +35,8 @@ class Aim(StrEnum):
     DRAFT = "draft"
 
 
+RIVAL = {Aim.FACT: 0.35, Aim.STATE: 0.25, Aim.DRAFT: 0.25}
+"""A further message is quoted if its chance is this share of the best one's."""
 MAX_QUOTES = {Aim.FACT: 3, Aim.STATE: 4, Aim.DRAFT: 4}
 
 
@@ -53,7 +56,7 @@ class Choice:
     certainty: float = 0.0
     unanswered: Hit | None = None
     """With no answer: somebody who asked the same."""
-    nearest: Hit | None = None
+    nearest: Sequence[Hit] = ()
     """With no answer: what came closest."""
 
     @property
@@ -66,22 +69,27 @@ def choose(ranking: Ranking, pool: Pool, aim: Aim) -> Choice:
     candidates = Candidates(ranking, for_fact=aim is Aim.FACT)
     chances = {hit.seq: chance(aim, candidates.signs(place)) for place, hit in enumerate(candidates.hits)}
     hits = sorted(candidates.hits, key=lambda hit: chances[hit.seq], reverse=True)
-    signs = {**candidates.certainty(hits[0], list(chances.values())), aim: 1.0} if hits else None
+    signs = {**candidates.certainty(list(chances.values())), aim: 1.0} if hits else None
     certainty = chance("answerable", signs) if signs else 0.0
-    if certainty < CERTAIN:
-        todos = _todos(ranking, [], aim)
-        return Choice(todos=todos, certainty=CERTAIN) if todos else nothing(ranking, hits)
+    if certainty < CERTAIN and (todos := _todos(ranking, [], aim)):
+        return Choice(todos=todos, certainty=CERTAIN)
+    if certainty < POSSIBLE:
+        return nothing(ranking)
     standing = {hit.seq: chances[hit.seq] / chances[hits[0].seq] for hit in hits}
-    leading = [hit for hit in hits if standing[hit.seq] >= LEADING]
-    rivals = [hit for hit in hits if RIVAL <= standing[hit.seq] < LEADING and not _only_asks(hit)]
+    firm = 0.75 * candidates.firmness[hits[0].seq]
+    leading = [hit for hit in hits if standing[hit.seq] >= (LEADING if candidates.firmness[hit.seq] >= firm else 0.9)]
+    rivals = [hit for hit in hits if standing[hit.seq] >= RIVAL[aim] and hit not in leading and not _only_asks(hit)]
     quotes = _distinct([*leading, *rivals])[: MAX_QUOTES[aim]]
     leading = [hit for hit in leading if hit in quotes]
     chosen = _arranged(ranking, _completed(ranking, quotes, leading, hits, aim), leading, aim)
-    disputed = (item for hit in leading if not _owns_up(hit) for item in pool.citing.get(hit.seq, ()))
+    if certainty < CERTAIN:
+        return nothing(ranking, chosen.quotes)
+    disputed = (item for hit in leading[:1] if not _owns_up(hit) for item in pool.citing.get(hit.seq, ()))
+    relevant = {hit.seq for hit in hits if standing[hit.seq] >= RIVAL[aim] / 2}
     return replace(
         chosen,
         todos=_todos(ranking, chosen.quotes, aim),
-        conflict=next(filter(_is_dispute, disputed), None),
+        conflict=next((item for item in disputed if _is_dispute(item, relevant)), None),
         bases={hit.seq: basis.message for hit in chosen.quotes if (basis := _basis(hit, ranking))},
         certainty=certainty,
     )
@@ -97,22 +105,25 @@ def choose_story(ranking: Ranking, pool: Pool) -> list[Hit]:
     return sorted(_distinct(told)[:MAX_STORY], key=_when)
 
 
-def narrowed(own: Ranking, subject: Ranking, pool: Pool, anchors: Iterable[int], items: Sequence[Item]) -> Ranking:
+def narrowed(own: Ranking, subject: Ranking, pool: Pool, anchors: Sequence[int], items: Sequence[Item]) -> Ranking:
     """A follow-up's ranking, kept to the subject before it and to the messages and items of that answer."""
     question = own.question
     top = max([0.01, *(hit.share for hit in subject.hits)])
     about = {hit.seq: (hit.tie * hit.share / top) ** 0.5 for hit in subject.hits}
     known = {*anchors, *(seq for item in items for seq in item.evidence)} & pool.messages.keys()
     about |= {seq: max(0.65 if subject.hits else 1, about.get(seq, 0)) for seq in known}
+    for seq in known.intersection(anchors[:2]):  # the answer opened with these
+        linked = {seq: 1.0, **subject.links.get(seq, {})}
+        about |= {other: max(link**0.3, about[other]) for other, link in linked.items() if other in about}
     if not subject.hits:  # a list, or a quoted message with no words to go by
         about = {other.seq: 0.6 for seq in known for other in pool.after(seq, 2)} | about
     worded = {hit.seq: hit for hit in own.hits}
     # An attribute is often not named by the message that gives it.
     needed = 0 if question.is_bare else 0.3 if question.subjectless else 0.5
     hits = []
-    for seq in {*about, *worded}:
+    for seq in about:
         hit = worded.get(seq) or describe(question, pool, seq, 0.0)
-        share = (0.2 + 0.8 * about.get(seq, 0)) * (1 - needed + needed * hit.share)
+        share = about[seq] * (1 - needed + needed * hit.share)
         hits.append(replace(hit, own=0 if question.is_bare else hit.own, share=share, tie=share))
     hits.sort(key=lambda hit: (hit.share, hit.seq), reverse=True)
     links = {seq: {**subject.links.get(seq, {}), **own.links.get(seq, {})} for seq in {*subject.links, *own.links}}
@@ -128,10 +139,15 @@ def of_item(question: Question, pool: Pool, item: Item) -> Ranking:
 
 def nothing(ranking: Ranking, closest: Sequence[Hit] = ()) -> Choice:
     want = words.WANTS.get(ranking.question.want or "")
-    alike = (hit for hit in ranking.hits if hit.asks and hit.own >= 0.7)
+    alike = (hit for hit in ranking.hits if hit.asks and hit.own >= 0.7 and not _is_answered(hit, ranking))
     asked = next((hit for hit in alike if want is None or want.search(hit.text)), None)
-    near = next((hit for hit in closest if not hit.idle and not hit.asks and hit.share >= NEAR), None)
-    return Choice(unanswered=asked, nearest=None if asked else near)
+    return Choice(unanswered=asked, nearest=[] if asked else [hit for hit in closest if not _only_asks(hit)][:2])
+
+
+def _is_answered(asking: Hit, ranking: Ranking) -> bool:
+    links = ranking.links.get(asking.seq, {})
+    later = (hit for hit in ranking.hits if _when(hit) > _when(asking) and not hit.asks and not hit.idle)
+    return any(links.get(hit.seq, 0) >= LIKELY for hit in later)
 
 
 def _completed(
@@ -140,10 +156,14 @@ def _completed(
     """With what the main quotation would mislead without: the word that changed it, or the side that it disputes."""
     main = _main(leading, aim)
     changing = {"corrects", "objects", *(("moved", "dated", "dropped", "pending") if aim is Aim.STATE else ())}
+    valued = ranking.question.want in ("time", "money", "amount")
     links = ranking.links.get(main.seq, {})
     linked = [hit for hit in others if links.get(hit.seq, 0) >= LINKED]
     later = [
-        hit for hit in linked if _when(hit) > _when(main) and is_near(main, hit) and not hit.marks.isdisjoint(changing)
+        hit
+        for hit in linked
+        if _when(hit) > _when(main) and is_near(main, hit)
+        if not hit.marks.isdisjoint(changing) or (valued and hit.gives and hit.message.author != main.message.author)
     ]
     opposed = [
         hit
@@ -219,7 +239,7 @@ def _todos(ranking: Ranking, quotes: Sequence[Hit], aim: Aim) -> list[Item]:
         if (hit.own >= (ENOUGH if quotes else 0.8) and hit.share >= ENOUGH)
         or (hit.own >= 0.25 and not quoted.isdisjoint(hit.item.evidence))
     ]
-    rivals = [hit for hit in found[1:] if hit.item.status is Status.OPEN and hit.own >= 0.9 * found[0].own]
+    rivals = [hit for hit in found[1:] if hit.item.status is Status.OPEN and hit.own >= max(0.9 * found[0].own, 0.7)]
     todos = [hit.item for hit in (*found[:1], *rivals[:1])]
     if aim is Aim.STATE:  # a todo that closed long before the latest word was only an earlier stage
         return [item for item in todos if item.status is Status.OPEN or not _overtaken(item, quotes)]
@@ -241,8 +261,9 @@ def _overtaken(todo: Item, quotes: Sequence[Hit]) -> bool:
     return sum(hit.message.time - todo.touched > timedelta(days=1) for hit in quotes) > 1
 
 
-def _is_dispute(item: Item) -> bool:
-    return item.kind is Kind.CONFLICT and item.status is Status.OPEN
+def _is_dispute(item: Item, relevant: set[int]) -> bool:
+    """Whether it is an open conflict, with more than one of its messages on the matter."""
+    return item.kind is Kind.CONFLICT and item.status is Status.OPEN and len(relevant.intersection(item.evidence)) > 1
 
 
 def _distinct(hits: Iterable[Hit]) -> list[Hit]:

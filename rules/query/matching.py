@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import log, log1p
 
 from rules.messages import Message
@@ -16,7 +17,8 @@ LOOSE = 0.4
 UNSEEN = 0.8
 """The weight of a term that the group has never used. A character that it often uses elsewhere weighs less still."""
 OTHER_THING = 0.66
-TELLING = 0.6
+TELLING = 0.7
+FEW = 4
 
 Credits = Sequence[float]
 """For each term of a question, from 0 to 1."""
@@ -45,7 +47,7 @@ class Matcher:
     def __init__(self, question: Question, frequency: Mapping[str, int], size: int) -> None:
         self.question = question
         self._terms = question.terms
-        self._seen = [bool(_seen(term, frequency)) for term in self._terms]
+        self._seen = [_seen(term, frequency) for term in self._terms]
         self._masses = weights = [self._weight(term, frequency, size) for term in self._terms]
         self._weights = [weight / sum(weights) for weight in weights]
         self._rare = {term.text for term in self._terms if frequency.get(term.text, 0) <= max(size, 200) / 40}
@@ -78,6 +80,7 @@ class Matcher:
         major = [index for index, term in enumerate(self._terms) if term.force == 1]
         nouns = [index for index in major if not self._terms[index].verb]
         lacking = [index for index in nouns if read[index] <= LOOSE]
+        commonness = [min(self._seen[index], 30) for index in major if read[index] > LOOSE]
 
         def mass(places: Iterable[int]) -> float:
             return log1p(sum(self._masses[index] for index in places) / 5)
@@ -92,6 +95,8 @@ class Matcher:
             "lacks the first noun": sum(index in lacking for index in nouns[:2]) / 2,
             "lacks the last noun": sum(index in lacking for index in nouns[-2:]) / 2,
             "lacks the last word": sum(read[index] <= LOOSE for index in major[-2:]) / 2,
+            "its last word was never said": bool(nouns) and nouns[-1] in lacking and not self._seen[nouns[-1]],
+            "found only common words": bool(lacking) * log1p(min(commonness, default=0)) / 3,
             "lacks nothing": not lacking,
         }
 
@@ -122,9 +127,21 @@ class Matcher:
 
     def telling(self, credits: Credits) -> float:
         """The share of the subject that is held in whole words, counting only what the group has said."""
-        held = sum(weight for weight, credit in zip(self._weights, credits, strict=True) if credit > LOOSE)
+        held = [index for index, credit in enumerate(credits) if credit > LOOSE and self._seen[index]]
         said = sum(weight for weight, seen in zip(self._weights, self._seen, strict=True) if seen)
-        return min(1.0, held / max(said, 0.5)) * TELLING
+        # A word that is often said, such as a client's name, is shared by many matters.
+        rarest = min((self._seen[index] for index in held if self._terms[index].force == 1), default=1000)
+        return TELLING * min(1, sum(self._weights[index] for index in held) / max(said, 0.5)) * min(1, FEW / rarest)
+
+    def swaps(self, text: str, credits: Credits) -> bool:
+        """Whether plain text has another word in the place of one of the subject's: 三楼防水 for 一楼防水."""
+        for (first, second), (before, after) in zip(pairwise(self._terms), pairwise(credits), strict=True):
+            if (before > LOOSE) != (after > LOOSE) and not (first.verb or second.verb or second.members or second.days):
+                if after > LOOSE and _has_neighbour(text, second.forms[-1], -1):
+                    return True
+                if before > LOOSE and _has_neighbour(text, first.forms[0], len(first.forms[0])):
+                    return True
+        return False
 
     def head(self, credits: Credits) -> float:
         return min((credits[index] for index in self._head), default=0.0)
@@ -144,6 +161,12 @@ class Matcher:
         if any(_is_split(form, text) for form in term.forms):
             return SPLIT
         return LOOSE if term.text in self._rare else LOOSE / 3
+
+
+def _has_neighbour(text: str, word: str, offset: int) -> bool:
+    place = text.find(word)
+    beside = text[place + offset : place + offset + 1] if place >= 0 and place + offset >= 0 else ""
+    return beside.isalnum() and beside not in words.LIGHT and not words.PARTICLES.match(beside)
 
 
 def _is_split(pair: str, text: str) -> bool:

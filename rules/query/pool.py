@@ -11,7 +11,7 @@ from rules.messages import Message
 from rules.query.matching import holds
 from rules.script import plain
 
-SAME_TALK = timedelta(minutes=90)
+SAME_TALK = timedelta(hours=4)
 MAX_TEXT = 2000
 
 

@@ -176,6 +176,7 @@ def _is_subjectless(rest: _Rest) -> bool:
     spent = {i for i in _places(_VERB, rest.text) | _places(words.EVENTS, rest.text) if asking and i >= asking.end()}
     for pattern in (words.ATTRIBUTE, words.ACTS, _EVERYDAY):
         spent |= _places(pattern, rest.text) - rest.kept
+    spent |= _places(words.KIND_ASKED, rest.whole)
     return all(i in spent or char in words.LIGHT or not char.isalnum() for i, char in enumerate(rest.text))
 
 
@@ -199,8 +200,13 @@ def _names(rest: _Rest, roster: Roster) -> Iterator[Term]:
 def _subject(rest: _Rest, want: str | None) -> Iterator[Term]:
     text = rest.text
     minor = _places(words.ATTRIBUTE, text) | _places(_EVERYDAY, text)
+    minor |= _places(words.KIND_ASKED, rest.whole)
     minor |= {i for i, char in enumerate(text) if char in _NUMERALS}
-    doing = _places(_VERB, text) - _places(_AS_NOUN, rest.whole)
+    ending = _places(words.AFTER_VERB, rest.whole)
+    doing = {
+        i for verb in _VERB.finditer(text) if len(verb[0]) > 1 or verb.start() in ending for i in range(*verb.span())
+    }
+    doing -= _places(_AS_NOUN, rest.whole) | _places(words.ATTRIBUTE, text)
     naming = _places(words.NAMES_WANT[want], text) if want in words.NAMES_WANT else set()
     synonyms = {i: SYNONYMS[match[0]] for match in HAS_SYNONYM.finditer(rest.whole) for i in range(*match.span())}
 

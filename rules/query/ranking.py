@@ -19,11 +19,16 @@ __all__ = ["CODED", "Hit", "ItemHit", "Pool", "Ranking", "codes", "describe", "r
 
 SEEDS = 20
 """So many of the messages that hold most of the subject are hits by themselves."""
-FOLLOWED = 14
+FOLLOWED = 16
 """The links of so many messages are followed."""
 WEAK = 0.12
 """A link with less than this chance is dropped."""
+LOOSE_TIE = 0.2
+# The powers of a link's chance with which a tie, and the subject's words, pass along it.
+TYING = 0.6
+READING = 0.4
 QUOTING = 0.9
+SWAPPED = 0.6
 CODED = 3
 """The codes in so many of the best messages are followed up."""
 
@@ -42,6 +47,8 @@ class Hit:
     """From 0 to 1, how firmly it belongs with the messages that hold most of the subject."""
     head: float
     """How far it holds the subject's last noun, which in Chinese is the thing itself."""
+    swaps: bool
+    """It has another word in the place of one of the subject's."""
     gives: bool
     """It holds the kind of fact wanted."""
     traits: Traits
@@ -95,7 +102,15 @@ def describe(question: Question, pool: Pool, seq: int, share: float) -> Hit:
     """A message that is known to be about the subject, as a hit."""
     text = pool.texts[seq]
     return Hit(
-        pool.messages[seq], share, share, share, share, question.is_given(text), traits(text, question.roster), text
+        pool.messages[seq],
+        share,
+        share,
+        share,
+        share,
+        False,
+        question.is_given(text),
+        traits(text, question.roster),
+        text,
     )
 
 
@@ -117,6 +132,9 @@ class _Ranker:
         shares = {seq: matcher.share(found) for seq in holders if matcher.names_subject(found := self._own(seq))}
         best = sorted(shares, key=lambda seq: (shares[seq], seq), reverse=True)[:SEEDS]
         self._seeds = {seq: (shares[seq] / shares[best[0]]) ** 2 for seq in best}
+        for seq in best[1:]:
+            if shares[seq] < shares[best[0]] and matcher.swaps(pool.texts[seq], self._own(seq)):
+                self._seeds[seq] *= SWAPPED
         self._threads = Threads(pool, question.roster, self._focus)
 
     def ranking(self) -> Ranking:
@@ -125,7 +143,9 @@ class _Ranker:
         order = sorted(ties, key=lambda seq: in_order(pool.messages[seq]))
         read = {seq: self._own(seq) for seq in order}
         for seq in (*order, *reversed(order)):
-            sources = [(read[other], link**0.4) for other, link in links.get(seq, {}).items() if self._passes_on(other)]
+            sources = [
+                (read[other], link**READING) for other, link in links.get(seq, {}).items() if self._passes_on(other)
+            ]
             read[seq] = best_of([(read[seq], 1.0), *sources])
         hits = [self._hit(seq, read[seq], ties[seq]) for seq in order if not talk.instructs_bot(pool.texts[seq])]
         own = {hit.seq: hit.own for hit in hits}
@@ -144,7 +164,7 @@ class _Ranker:
         links: defaultdict[int, dict[int, float]] = defaultdict(dict)
         for _ in range(FOLLOWED):
             seq = max(waiting, key=lambda seq: (ties[seq], seq), default=None)
-            if seq is None or ties[seq] < 0.2:
+            if seq is None or ties[seq] < LOOSE_TIE:
                 break
             waiting.remove(seq)
             for other, found in self._threads.links(seq).items():
@@ -153,7 +173,7 @@ class _Ranker:
                     links[seq][other] = links[other][seq] = link
                     if other not in ties and self._passes_on(other):
                         waiting.add(other)
-                    ties[other] = max(ties.get(other, 0), ties[seq] * link**0.6)
+                    ties[other] = max(ties.get(other, 0), ties[seq] * link**TYING)
         return ties, dict(links)
 
     def _in_common(self, seq: int, other: int) -> float:
@@ -181,7 +201,7 @@ class _Ranker:
     def _hit(self, seq: int, read: Credits, tie: float) -> Hit:
         matcher, text = self._matcher, self._focus.get(seq) or self._pool.texts[seq]
         own, gives = self._own(seq), self._question.is_given(text)
-        scores = matcher.share(own), matcher.fit(read), tie, matcher.head(own)
+        scores = matcher.share(own), matcher.fit(read), tie, matcher.head(own), matcher.swaps(text, own)
         return Hit(self._pool.messages[seq], *scores, gives, self._threads.traits(seq), text)
 
     def _item(self, item: Item) -> ItemHit | None:

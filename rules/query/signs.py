@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from math import log, log1p
 
 from rules.ledger import Kind
 from rules.messages import in_order
 from rules.query import words
-from rules.query.pool import SAME_TALK
 from rules.query.ranking import Hit, Ranking
 from rules.query.weights import Signs
 
 MAX_CANDIDATES = 20
+AT_ONCE = timedelta(minutes=90)
 EXACT = frozenset({"phone", "link", "email", "code"})
 """Kinds of fact that count even in a question or in chatter."""
 MUST_GIVE = EXACT | {"time", "money", "amount", "name"}
@@ -35,11 +36,15 @@ class Candidates:
         self.firmness = {hit.seq: hit.tie * hit.share / self._top_share for hit in ranking.hits}
         """By seq, from 0 to 1: how surely a hit is about the matter."""
         best = sorted(filter(self._is_usable, ranking.hits), key=lambda hit: self.firmness[hit.seq], reverse=True)
+        if for_fact and any(self._has_unit(hit) and self.firmness[hit.seq] >= 0.6 for hit in best):
+            best = [hit for hit in best if self._has_unit(hit) or revises(hit) or "objects" in hit.marks]
         self.hits = sorted(best[:MAX_CANDIDATES], key=lambda hit: in_order(hit.message))
         # How far each counts as a word on the matter.
         self._weights = [
             self.firmness[hit.seq] ** 2 * (0.3 if hit.asks else 1) * (1 if hit.gives else 0.3) for hit in self.hits
         ]
+        least = 0.8 * _most(found.own for found in ranking.items)
+        self._in_best = {seq for found in ranking.items if found.own >= least for seq in found.item.evidence}
         self._cited: dict[int, dict[str, float]] = {}
         for found in reversed(ranking.items):
             for seq in found.item.evidence:
@@ -59,12 +64,17 @@ class Candidates:
             "own, against the best": hit.own / self._top_own,
             "own, following up": hit.own * self._ranking.follows,
             "head": hit.head,
+            "swaps a word": hit.swaps and hit.own < self._top_own,
+            "goes on from a swap": _most(link for other, link in earlier if other.swaps and is_near(other, hit)),
+            "in a lesser item": hit.seq in self._cited and hit.seq not in self._in_best,
             "share": hit.share,
             "share, against the best": hit.share / self._top_share,
             "tie": hit.tie,
             "hardly tied": -log(max(firm[hit.seq], 0.02)),
             "goes on": _most(link * firm[other.seq] for other, link in earlier),
             "support": log1p(sum(link * firm[other.seq] for other, link in (*earlier, *later))),
+            "by a party": _most(firm[other.seq] for other in self.hits if _is_party(hit.message.author, other, hit)),
+            "reports when asked": _most(link * firm[other.seq] for other, link in earlier if _prompts(other, hit)),
             "at once": at_once,
             **{f"at once {name}": at_once * kinds.get(name, 0) for name in _REACTIONS},
             "answers": _most(link * other.own for other, link in earlier if other.asks) * (not hit.asks),
@@ -73,9 +83,9 @@ class Candidates:
             "is corrected": _most(link for other, link in later if revises(other)),
         }
 
-    def certainty(self, best: Hit, chances: Sequence[float]) -> Signs:
-        """For whether the chat holds an answer, given the best quotation and the chances of all."""
-        question = self._question
+    def certainty(self, chances: Sequence[float]) -> Signs:
+        """For whether the chat holds an answer, given each hit's chance of being worth quoting."""
+        question, best = self._question, self.hits[chances.index(max(chances))]
         return {
             **self._ranking.coverage,
             "best chance": max(chances),
@@ -102,7 +112,7 @@ class Candidates:
             "gives": gives,
             "lacks": not hit.gives,
             "gives beside the subject": gives and self._gives_beside(hit),
-            "has the unit": question.unit is not None and question.unit.search(hit.text) is not None,
+            "has the unit": self._has_unit(hit),
             "latest": max(0, 1 - after),
             "recent": 0.6**after,
             "first": max(0, 1 - before),
@@ -124,6 +134,10 @@ class Candidates:
             return hit.gives
         return "agrees" not in hit.marks and (hit.own > 0.3 or not hit.idle)
 
+    def _has_unit(self, hit: Hit) -> bool:
+        unit = self._question.unit
+        return unit is not None and unit.search(hit.text) is not None
+
     def _gives_beside(self, hit: Hit) -> bool:
         needles = self._question.needles
         clauses = _CLAUSE.findall(hit.text[:400])
@@ -131,11 +145,21 @@ class Candidates:
 
 
 def is_near(earlier: Hit, later: Hit) -> bool:
-    return later.message.reply_to == earlier.seq or later.message.time - earlier.message.time <= SAME_TALK
+    return later.message.reply_to == earlier.seq or later.message.time - earlier.message.time <= AT_ONCE
+
+
+def _is_party(member: int, other: Hit, hit: Hit) -> bool:
+    """Whether another message shows the member to be doing the work."""
+    takes = other.message.author == member and not other.marks.isdisjoint({"own", "pending", "done"})
+    return other is not hit and (takes or member in other.traits.named)
+
+
+def _prompts(earlier: Hit, later: Hit) -> bool:
+    return "nudges" in earlier.marks and earlier.message.author != later.message.author and is_near(earlier, later)
 
 
 def revises(hit: Hit) -> bool:
-    return hit.gives and not hit.asks and not hit.marks.isdisjoint({"corrects", "moved"})
+    return hit.gives and not hit.asks and not hit.marks.isdisjoint({"corrects", "moved", "dropped"})
 
 
 def _most(values: Iterable[float]) -> float:

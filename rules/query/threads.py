@@ -16,7 +16,8 @@ TELLING = 12
 MAX_FAR = 12
 SURE = 0.95
 """The chance for a reply, and for a message that repeats an order or ticket number."""
-CORRECTION = 0.6
+LIKELY = 0.7
+"""The least for a correction, and for what follows a 好了吗."""
 
 
 class Threads:
@@ -89,7 +90,6 @@ class Threads:
             "name the same person": not first.named.isdisjoint(second.named),
             "names another": bool(second.named) and earlier.author not in second.named,
             "one item": one_item,
-            "other items": bool(keys) and later.seq in citing and not one_item,
             "both dated": "dated" in first.marks and "dated" in second.marks,
             "both with figures": "figure" in first.marks and "figure" in second.marks,
             **{f"earlier {mark}": 1.0 for mark in first.marks},
@@ -107,6 +107,8 @@ class Threads:
             "same breath": same and distance == 1,
             "replies elsewhere": later.reply_to is not None,
             "answers": "asks" in first.marks and not same and distance == 1,
+            "answers a nudge": "nudges" in first.marks and not same and distance == 1,
+            "addressed, at once": later.author in first.named and distance == 1,
             "corrects oneself": same and "corrects" in second.marks,
             "corrects a figure": "corrects" in second.marks and "figure" in first.marks & second.marks,
             "a day for a day": not same and distance == 1 and "dated" in first.marks and "dated" in second.marks,
@@ -118,7 +120,8 @@ class Threads:
         if later.reply_to == earlier.seq or self.traits(earlier.seq).codes & self.traits(later.seq).words:
             return SURE
         signs = self.signs(earlier, later, distance)
-        least = CORRECTION if signs.get("corrects a figure") and later.reply_to is None else 0
+        answers = signs.get("answers a nudge") and self.traits(later.seq).marks.isdisjoint({"nudges", "opens", "idle"})
+        least = LIKELY if (answers or signs.get("corrects a figure")) and later.reply_to is None else 0
         return max(least, chance("near" if distance else "far", signs))
 
     def _rarity(self, word: str) -> float:

@@ -11,6 +11,7 @@ from rules.query import marks, words
 
 MAX_WORDS = 40
 _WORD = re.compile(r"(?=([\u3400-\u9fff]{2}))|([a-z]{2,20}|\d[\d.]{1,20}\d)")
+_CLAUSE = re.compile(r"[^\s,。?]+\??")
 _CODE = re.compile(r"(?<=[a-z号#])-?(\d{4,20})(?![\d.])")
 _LISTED = re.compile(r"(?:^|[\n;:\s])(?:\d{1,2}[.、)](?!\d)|[一二三四五六七八九]、|[①-⑨])")
 
@@ -58,9 +59,12 @@ def traits(text: str, roster: Roster) -> Traits:
 
 
 def asks(text: str) -> bool:
-    """Whether plain text asks for something."""
-    clauses = talk.without_media(text).replace(",", " ").replace("。", " ").split()[:40]
-    return any(cues.ASKING.search(clause) or words.PLEADING.search(clause) for clause in clauses)
+    """Whether plain text asks for something. A long message that goes on after its question mostly tells."""
+    clauses = _CLAUSE.findall(talk.without_media(text))[:40]
+    return any(
+        (cues.ASKING.search(clause) or words.PLEADING.search(clause)) and not marks.NOT_ASKING.search(clause)
+        for clause in (clauses if len(text) <= 30 else clauses[-2:])
+    )
 
 
 def codes(text: str) -> list[str]:

@@ -24,6 +24,7 @@ class Route(StrEnum):
     OPEN = "open"
 
 
+_PICTURES = re.compile(r"[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]|\[\w{1,4}\]")
 _DRAFTING = any_of(words.DRAFTING)
 _CHATTING = any_of(words.CHATTING)
 
@@ -53,7 +54,7 @@ def route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyType({})) 
 
 def question_route(text: str, extra: Mapping[str, Sequence[str]] = MappingProxyType({})) -> Route:
     """The route of a request that is known to be no command."""
-    said = plain(text[:MAX_CHARS]).strip(" \n。.!~")
+    said = _PICTURES.sub(" ", plain(text[:MAX_CHARS])).strip(" \n。.!~")
     if own := [(len(word), name) for name, listed in extra.items() for word in listed if plain(word) in said]:
         return Route(max(own)[1])
     for kind, pattern, exception in _RULES:
