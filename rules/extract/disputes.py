@@ -55,9 +55,11 @@ def _is_slight(sides: Sides) -> bool:
 def _opponents(line: Line, book: Book) -> Iterator[tuple[Line, bool]]:
     """The lines that this one may dispute, each with whether it is plainly the one addressed."""
     parent, last = book.parent(line), book.before(line, 1, timedelta(minutes=30))
-    named = [old for old in book.before(line, RECENT, timedelta(days=3)) if old.author in line.named]
+    days = book.before(line, RECENT, timedelta(days=3)) if line.named else []
+    named = [old for old in days if old.author in line.named]
     for old in [parent] if parent else [*book.before(line, 6, _EXCHANGE), *named]:
-        if old.author != line.author and states(old) and not book.citing(old, Kind.CONFLICT):
+        comparing = (old.figures and line.figures) or line.has(cues.CONTRADICTING)
+        if comparing and old.author != line.author and states(old) and not book.citing(old, Kind.CONFLICT):
             yield old, bool(parent) or old.author in line.named or old in last
 
 

@@ -26,6 +26,7 @@ _KINDRED = re.compile(
     r"(?<![a-z\d])[a-z](?![a-z\d])|\d{1,4}(?=[号楼层期区组店栋班线])|[一二三四五六七八九十]{1,3}(?=[号楼层期区组店年月])|[东南西北](?=[区门楼侧边])|[男女]"
 )
 _UNIT = re.compile(r"[a-z][a-z\d]+|\d{2,}|[一-鿿]")
+_NO_SUBJECT = re.compile("最[长多少晚早快迟]|这样|那样")
 _LONGEST = 150
 _SAME_WORDING = 4
 """So many characters in a row, with a word of asking among them."""
@@ -149,7 +150,7 @@ def core(line: Line, asked: Sequence[Clause]) -> Sequence[Clause]:
     if not asked:
         return ()
     first, last = line.clauses.index(asked[0]), line.clauses.index(asked[-1])
-    if sum(len(clause.terms) for clause in asked) < 4:
+    if sum(len(clause.terms) for clause in asked) < 4 or _NO_SUBJECT.match(asked[0].plain):
         first = max(0, first - 2)
     named = any(clause.terms for clause in line.clauses[first : last + 1])
     return line.clauses[first : last + 1 if named else last + 3]

@@ -6,7 +6,8 @@ from datetime import timedelta
 from rules.extract import phrases, wording
 from rules.extract.authority import has_a_say, is_chief
 from rules.extract.book import Book
-from rules.extract.decision_cues import AGAINST, FOR, GRANTING, PUTTING
+from rules.extract.clauses import Clause
+from rules.extract.decision_cues import AGAINST, FOR, FRAMING, GRANTING, PUTTING
 from rules.extract.lines import Line
 from rules.extract.words import chatter, cues
 from rules.ledger import Kind
@@ -103,9 +104,15 @@ def option(letter: str, proposal: Line) -> str:
 
 def as_settled(proposal: Line) -> str:
     """A proposal's words, without its reasons and its doubts."""
-    clauses = [clause for clause in proposal.clauses if not cues.REFERRING.match(clause.plain)]
+    clauses = [clause for clause in proposal.clauses if not _only_refers(clause)]
     first = next((i for i, c in enumerate(clauses) if cues.PROPOSING.search(c.plain) and len(c.terms) > 2), 0)
     return cues.TENTATIVE.sub("", wording.said(proposal, clauses[first:]))
+
+
+def _only_refers(clause: Clause) -> bool:
+    """Whether a clause only asks for a verdict or announces a rule: 请批示, 周总看行不, 立个规矩."""
+    asking = clause.asks and clause.shape.startswith("N") and len(clause.terms) < 3
+    return asking or bool(cues.REFERRING.match(clause.plain) or FRAMING.fullmatch(clause.plain))
 
 
 def subject(proposal: Line) -> str:

@@ -130,10 +130,12 @@ def hear_answer(line: Line, book: Book) -> bool:
 
 
 def _unmasked(line: Line, book: Book) -> list[Item]:
-    """What the line shows to have been no question: a request that it takes on or grants, or a joke."""
+    """What the line shows to have been no question: a request that it takes on or grants, a protest, or a joke."""
     made = [item for kind in (Kind.TODO, Kind.DECISION) for item in book.citing(line, kind, Action.CREATED)]
     sources = filter(None, (book.line(seq) for item in made for seq in item.created.evidence))
     asking = [old for old in sources if old.has(cues.PROPOSING) or any(re.search("[QW]", c.shape) for c in old.clauses)]
+    disputes = book.citing(line, Kind.CONFLICT, Action.CREATED)
+    asking += filter(None, (book.line(seq) for item in disputes for seq in item.created.evidence))
     if line.joking and not line.businesslike:
         earlier = book.answered_by(line, 1, timedelta(minutes=30))
         asking += [old for old in earlier if not old.businesslike and (old.terms & line.terms or book.parent(line))]

@@ -108,7 +108,10 @@ def _subject(sides: Sides, book: Book) -> str:
     found = [*shared, phrases.common_phrase([old, line]), phrases.title_of(old, sides[0].clause), titles[0]]
     found.append(old.spell(phrases.subject_of(old.clauses[0])))
     found = [subject[bool(re.search(rf"\d{re.escape(subject)}", old.plain)) :] for subject in found]  # 40盒麻药
-    subjects = (re.sub(r"(?<=[一-鿿])[\d.]{2,}\w?$|的$", "", subject) for subject in found)
+    subjects = (
+        re.sub(r"(?<=[一-鿿])[\d.]{2,}\w?$|的$|(?<=\w\w)(?:厂家|供[应應]商|系[统統][里裡]|账上|的单子)$", "", subject)
+        for subject in found
+    )
     return next((subject for subject in subjects if len(subject) > 1 and not _NO_SUBJECT.search(subject)), "")
 
 

@@ -137,4 +137,4 @@ def test_one_message_may_give_both_versions():
         "李梅: 系统里有签字的就是590件",
         "马骁: 我一笔一笔记的 640 错不了",
     ]
-    assert only(Kind.CONFLICT, *lines).status is Status.OPEN
+    assert [(item.kind, item.status) for item in items(chat(*lines))] == [(Kind.CONFLICT, Status.OPEN)]

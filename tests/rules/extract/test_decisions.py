@@ -135,3 +135,8 @@ def test_the_head_office_has_a_say_without_a_title():
     said = chat("陈涛: 退货的件统一寄到杭州仓")
     roster = Roster([Member(4, "陈涛", "总经办")])
     assert (len(items(said, Kind.DECISION, roster)), len(items(said, Kind.DECISION))) == (1, 0)
+
+
+def test_a_granted_rule_loses_the_words_that_asked_for_it():
+    lines = ["马骁: 那立个规矩 迟到满3次扣全勤 下个月开始 周总看行不", "周岚: 准了"]
+    assert only(Kind.DECISION, *lines).text == "迟到满3次扣全勤，下个月开始"
