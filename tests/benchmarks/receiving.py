@@ -18,7 +18,7 @@ from bot import groups
 from bot.app import App
 from bot.groups.config import GroupConfig
 from storage.database import Database
-from tests.benchmarks.load import Client, Script, database, forget_settings, message
+from tests.benchmarks.load import PEOPLE, Client, Script, database, forget_settings, message
 from tests.fakes.model import HANG, FakeModel
 from tests.fakes.webhook import FakeWebhook
 from tests.support import Service, eventually
@@ -71,7 +71,14 @@ def load(service, chats):
     return len(waits) / (time.perf_counter() - began), waits
 
 
+def introduce(service):
+    """Create the groups and their members, which a slow machine would still be doing in the measured rounds."""
+    for group in range(CLIENTS):
+        service.http.post(f"/api/v1/groups/g{group}/messages", json=[message() for _ in PEOPLE]).raise_for_status()
+
+
 def throughput(ours, bare):
+    introduce(ours)
     for chats in (1, CLIENTS):
         load(ours, chats), load(bare, chats)
         pairs = [(load(ours, chats)[0], load(bare, chats)[0]) for _ in range(ROUNDS)]
@@ -90,6 +97,7 @@ def hanging(idle, stuck, model, webhook):
     said = [message("报价单周五前发给客户"), *(message("@群聊管家 报价单怎么样了") for _ in range(100))]
     stuck.http.post("/api/v1/groups/asking/messages", json=said).raise_for_status()
     eventually(lambda: len(model.requests) >= ANSWER_WORKERS)
+    introduce(stuck)
     load(idle, CLIENTS), load(stuck, CLIENTS)
     pairs = [(load(stuck, CLIENTS)[1], load(idle, CLIENTS)[1]) for _ in range(ROUNDS)]
     assert not webhook.posts, "a model call ended during the measurement"
