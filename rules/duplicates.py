@@ -94,6 +94,8 @@ def same(a: str, b: str, names: Collection[str] = ()) -> bool:
     first, second = _wording(a, pattern), _wording(b, pattern)
     if not (first.letters and second.letters):
         return plain(a).strip() == plain(b).strip()
+    if {_asks(a), _asks(b)} == {True, False}:
+        return False
     return first.letters == second.letters or (first.block == second.block and _alike(first, second))
 
 
@@ -136,10 +138,16 @@ def _by_reference(group: list[Message]) -> Iterable[list[Message]]:
     for message in sorted(group, key=in_order):
         times = tuple((span.day, span.at) for span in find_times(message.text, message.time))
         quoted = message.quote.text if message.quote else None
-        report = _REPORT.fullmatch(plain(message.text).strip())
-        moment = ("?" in report[1], message.time.date()) if report and not _OPEN_QUESTION.search(report[0]) else None
+        asks = _asks(message.text)
+        moment = None if asks is None else (asks, message.time.date())
         parts[times, message.reply_to, quoted, frozenset(message.mentions), moment].append(message)
     return parts.values()
+
+
+def _asks(text: str) -> bool | None:
+    """For a bare report such as 发了, whether its mark makes it a question. None for any other text."""
+    report = _REPORT.fullmatch(plain(text).strip())
+    return "?" in report[1] if report and not _OPEN_QUESTION.search(report[0]) else None
 
 
 def _stands_alone(text: str, letters: str) -> bool:

@@ -20,7 +20,7 @@ FRESH = timedelta(days=3, hours=12)
 """How long a report of progress is repeated beside a todo that is not late."""
 _TOLD = 0.65
 """The share of a text's words that other lines must hold for it to be a repeat."""
-_NAMES_THE_WORK = 0.45
+_NAMES_THE_WORK = 0.35
 _FIGURE = re.compile("[0-9]+")
 _FOR_ALL = re.compile("^全[员員]|（全[员員体體][^（）]{0,4}）$")
 _EXPLAINED = {Action.NOTED: "", Action.DUE_MOVED: "改期", Action.REASSIGNED: "换人", Action.REOPENED: "返工"}
@@ -177,7 +177,7 @@ class TodoLines:
     def _credits(self, item: Item, closing: Step | None, told: str) -> Iterator[str]:
         """The owner, a former one, and whoever else closed it, but for those whom the line has named."""
         owner, former = self._roster.name(item.owner), self._roster.name(item.created.owner)
-        if owner and not told.startswith(owner):
+        if owner and owner not in told:
             yield owner
         if former and former != owner and former not in told and self._did(item, Action.REASSIGNED):
             yield f"原由{former}负责"
