@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 
 from rules.extract.figures import Figure, figures_of
+from rules.extract.lazy import lazy
 from rules.extract.nouns import noun_size
 from rules.extract.tagging import Word, shape_of
 from rules.extract.words import cues, synonyms, verbs
@@ -22,6 +22,8 @@ _REPORT = re.compile(f"[给回出交报我你个]({'|'.join(sorted(verbs.REPORTS
 def terms_of(words: Iterable[Word]) -> frozenset[str]:
     """What the words are about: the character pairs, Latin words and numbers of all but the function words."""
     content = "".join((f" {w.plain} " if w.plain.isascii() else w.plain) if is_content(w) else " " for w in words)
+    if not content.strip():
+        return frozenset()
     content = synonyms.SYNONYM.sub(lambda match: synonyms.CANONICAL[match.group()], content)
     dotted = re.findall(r"(?<![a-z\d])(?:\d+\.\d+|\d[a-z]|[a-z]\d)(?![a-z\d])", content)  # 5.8, 8d, h5
     return frozenset(term for term in (*tokens(content), *dotted) if len(term) > 1)
@@ -42,30 +44,30 @@ class Clause:
     listed: bool
     """Whether its sentence is an entry of a numbered list."""
 
-    @cached_property
+    @lazy
     def shape(self) -> str:
         return shape_of(self.words)
 
-    @cached_property
+    @lazy
     def terms(self) -> frozenset[str]:
         return terms_of(self.words)
 
-    @cached_property
+    @lazy
     def figures(self) -> list[Figure]:
         return list(figures_of(self.words)) if "T" in self.shape or _NUMERAL.search(self.plain) else []
 
-    @cached_property
+    @lazy
     def things(self) -> frozenset[str]:
         """Its terms, but for the character pairs that take in its verb."""
         verb = "" if self.verb.isascii() else self.verb
         return frozenset(term for term in self.terms if term != self.verb and not set(term) & set(verb))
 
-    @cached_property
+    @lazy
     def substance(self) -> int:
         """How many characters name things, its verb aside."""
         return noun_size([word for i, word in enumerate(self.words) if i != self.head])
 
-    @cached_property
+    @lazy
     def lead(self) -> int | None:
         """Where the predicate starts: at its verb, or at the 把, preposition or adverb before that."""
         last_verb = self.shape.replace("KV", "Kx").rfind("V")
@@ -105,7 +107,7 @@ class Clause:
             return 0
         return weight + (1.75 if after[:1] in ("C", "m", "E") else 1 if after[:1] in ("", "Z", "I", "N", "Y") else 0)
 
-    @cached_property
+    @lazy
     def head(self) -> int | None:
         """Where the main verb is."""
         if self.lead is None:
@@ -132,7 +134,7 @@ class Clause:
     def is_noun_phrase(self) -> bool:
         return self.lead is None and bool(self.terms) and self.deadline is None and not self.shape.strip("xVgKRT|")
 
-    @cached_property
+    @lazy
     def times(self) -> list[TimeSpan]:
         """Its times, but for those that only describe a thing, as in 明天的会."""
         return [word.time for i, word in enumerate(self.words) if word.time and not self.describes(i, word.time)]
@@ -154,7 +156,7 @@ class Clause:
         spare = cues.LIMIT.sub("", "".join(word.plain for word in self.words if word.tag in "xV"))
         return self.deadline is not None and len(spare) < 2 and not re.search("[XE]", self.shape)
 
-    @cached_property
+    @lazy
     def deadline(self) -> TimeSpan | None:
         """The time, today or later, that is likeliest to be a deadline."""
         ahead = [span for span in self.times if (span.last_day or span.day) >= self.day]
@@ -195,7 +197,7 @@ class Clause:
             and ("C" in self.shape or self.verb.endswith("下"))
         )
 
-    @cached_property
+    @lazy
     def asks(self) -> bool:
         return cues.ASKING.search(self.plain) is not None and not self.inquires
 
@@ -203,7 +205,7 @@ class Clause:
     def negated(self) -> bool:
         return "X" in self.front or (self.head is not None and self.shape[self.head + 1 : self.head + 2] == "X")
 
-    @cached_property
+    @lazy
     def prospective(self) -> bool:
         """Whether it looks ahead. 了 then marks no completion: 明天把它改了, 改完了告诉我."""
         ahead = self.deadline is not None and (self.deadline.day > self.day or self.deadline.deadline)
@@ -221,7 +223,7 @@ class Clause:
             or (self.plain.endswith("啦") and re.match("N[^HE]*V[^E]*x[^E]*E$", self.shape))
         )
 
-    @cached_property
+    @lazy
     def past(self) -> bool:
         """Whether it tells of something that has happened."""
         if self.prospective or self.entrusts:

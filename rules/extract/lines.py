@@ -5,11 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from rules.extract import talk
 from rules.extract.clauses import Clause, terms_of
 from rules.extract.figures import Figure
+from rules.extract.lazy import lazy
 from rules.extract.nicknames import Nicknames
 from rules.extract.nouns import Nouns, noun_size, nouns_of
 from rules.extract.tagging import Word, name_word, shape_of, tag_words, term_word
@@ -65,23 +66,23 @@ class Line:
     def time(self) -> datetime:
         return self.message.time
 
-    @cached_property
+    @lazy
     def words(self) -> list[Word]:
         return [word for clause in self.clauses for word in clause.words]
 
-    @cached_property
+    @lazy
     def terms(self) -> frozenset[str]:
         return frozenset().union(*(clause.terms for clause in self.clauses))
 
-    @cached_property
+    @lazy
     def figures(self) -> frozenset[Figure]:
         return frozenset(figure for clause in self.clauses[:12] for figure in clause.figures)
 
-    @cached_property
+    @lazy
     def nouns(self) -> Nouns:
         return nouns_of(clause.words for clause in self.clauses)
 
-    @cached_property
+    @lazy
     def facts(self) -> frozenset[str]:
         """Its terms and its links."""
         return self.terms | {link.split("//")[-1].rstrip("/") + "/" for link in self.links}
@@ -90,43 +91,43 @@ class Line:
     def links(self) -> list[str]:
         return talk.LINK.findall(plain(self.message.text))
 
-    @cached_property
+    @lazy
     def named(self) -> frozenset[int]:
         namings = (word.naming for word in self.words if word.naming)
         return frozenset((*self.message.mentions, *(member.id for naming in namings for member in naming.members)))
 
-    @cached_property
+    @lazy
     def mentions(self) -> bool:
         """Whether it has an @."""
         return bool(self.message.mentions) or any(word.naming and word.naming.at for word in self.words)
 
-    @cached_property
+    @lazy
     def asks(self) -> bool:
         return any(clause.asks for clause in self.clauses)
 
-    @cached_property
+    @lazy
     def bare(self) -> str:
         """The plain text without the names in it."""
         return " ".join(filter(None, ("".join(w.plain for w in c.words if w.tag != "N") for c in self.clauses)))
 
-    @cached_property
+    @lazy
     def agrees(self) -> bool:
         """Whether it opens with a yes."""
         return talk.opens_with_yes(self.bare) or (not self.bare and talk.is_acknowledgement(self.message.text))
 
-    @cached_property
+    @lazy
     def private(self) -> bool:
         return self.has(chatter.PRIVATE) and not self.businesslike
 
-    @cached_property
+    @lazy
     def idle(self) -> bool:
         return not self.jargon and talk.is_small_talk(self.message.text)
 
-    @cached_property
+    @lazy
     def instructs_bot(self) -> bool:
         return talk.instructs_bot(plain(self.message.text))
 
-    @cached_property
+    @lazy
     def businesslike(self) -> bool:
         return self.jargon or talk.is_businesslike(self.plain)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from functools import cached_property
 from itertools import islice
 
 from rules.extract.book import Book, Match
 from rules.extract.clauses import Clause
+from rules.extract.lazy import lazy
 from rules.extract.lines import Line
 from rules.extract.nouns import nouns_of
 from rules.ledger import Item, Kind, Status
@@ -20,7 +20,7 @@ class Listener:
         self.book = book
         self.spent = spent
 
-    @cached_property
+    @lazy
     def focus(self) -> list[Item]:
         """The todos under discussion: those of the message replied to, or else of the last few."""
         line, book = self.line, self.book

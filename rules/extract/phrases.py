@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rules.extract.clauses import Clause, is_content
 from rules.extract.lines import Line
 from rules.extract.tagging import Word, shape_of
-from rules.extract.words import cues, grammar, verbs
+from rules.extract.words import grammar, verbs
 
 _EDGE = "TIYAWOUPQMSDLJZRKEHcmXGB|"
 _CHAINED = {verb for verb in verbs.SPECIFIC if len(verb) > 1} | verbs.CAUSING
@@ -100,37 +100,11 @@ def _nominal_shape(clause: Clause) -> str:
     return "".join(tags)
 
 
-def thing_in(line: Line, clauses: Sequence[Clause]) -> str:
-    """The likeliest thing that these clauses are about: the nearest, unless it is much the slightest."""
-    if line.file:
-        return re.sub(r"\.\w{2,5}$", "", line.file).replace("_", " ")
-    told = [c for c in clauses if not cues.JUSTIFYING.match(c.plain) and c.verb != "等" and not _only_asks(c)]
-    if wanted := next(filter(None, map(wanted_in, reversed(told))), None):
-        return line.spell(wanted)
-    phrases = [words for clause in told if (words := _matter_of(clause))]
-    return line.spell(max(reversed(phrases), key=lambda words: min(4, size(words)), default=[]))
-
-
-def _only_asks(clause: Clause) -> bool:
-    """Whether a question is about a detail, as opposed to one that suggests the work."""
-    return clause.asks and bool(cues.CHOOSING.search(clause.plain) or clause.plain.endswith("不?"))
-
-
 def wanted_in(clause: Clause) -> Sequence[Word]:
     """What somebody wants to have, see or make: 要看收益明细, 该发个催缴函了, 能有份汇总就好了."""
     found = re.search("[MQ]D?[Vc]C?m?((?:TK?)?[xg](?:[xVgK]|M$)*)E?Z?$|Vm(x[xVK]*)E?Z?$", clause.shape)
     words = stripped(list(clause.words[slice(*found.span(found.lastindex or 0))]), keep_first="T") if found else []
     return words if size(words) > 2 and not re.match(r"\d", words[0].plain) and not clause.past else ()
-
-
-def _matter_of(clause: Clause) -> Sequence[Word]:
-    if clause.is_noun_phrase and size(clause.words) > 1:
-        return stripped(list(clause.words), keep_first="T")
-    words = subject_of(clause) or heading_of(clause)
-    if lacking := re.search("X(x{1,3})E$", clause.shape) if words and "没" in clause.plain else None:
-        return [*words, *clause.words[slice(*lacking.span(1))]]  # 打印机没墨了 is about the ink
-    doubled = next((i for i in range(2, len(words) - 1) if words[i].plain == words[i + 1].plain), None)
-    return words[:doubled]  # 嗡嗡 says how it is
 
 
 def topic_of(clause: Clause) -> list[Word]:

@@ -25,6 +25,8 @@ def hear_response(line: Line, book: Book) -> bool:
     if line.has(cues.RETRACTING):
         _retract(line, book)
     for asking in _asking_lines(line, book):
+        if not requests_in(asking, book) and not book.citing(asking, Kind.TODO):
+            continue
         made = [item for item in book.citing(asking, Kind.TODO, Action.CREATED) if item.status is Status.OPEN]
         mine = [item for item in made if item.owner == line.author]
         if mine:
