@@ -11,6 +11,7 @@ from bot import groups, intake
 from bot.app import App
 from bot.groups.config import GroupConfig
 from rules.messages import Incoming
+from rules.script import plain
 from storage import groups as stored_groups
 from tests.benchmarks.load import PEOPLE, ROSTER, database, forget_settings, message, texts, unfinished
 from tests.fakes.webhook import FakeWebhook
@@ -72,7 +73,7 @@ def measure(app, service, webhook, names):
         time.sleep(1)
     rush = time.perf_counter() - began
     time.sleep(11)  # two more ticks, which must find nothing to do
-    posts = Counter(sum("纪要" in post.splitlines()[0] for post in webhook.posts[name]) for name in names)
+    posts = Counter(sum("纪要" in plain(post.splitlines()[0]) for post in webhook.posts[name]) for name in names)
     print(f"{len(names):,} groups done in {rush:.0f} s; groups by their number of posts: {dict(posts)}")
     usual, idle = statistics.median(waits), statistics.median(calm)
     print(f"{len(waits)} mentions meanwhile: median {usual:.2f} s against {idle:.2f} s idle, ratio {usual / idle:.1f}")
