@@ -90,7 +90,7 @@ def _asked_before(line: Line, book: Book) -> Item | None:
 
 
 def _likeness(item: Item, line: Line, book: Book) -> float:
-    askings = _askings(item, book)
+    askings = _askings(item, book)[:3]
     if any(old.terms == line.terms and same(old.message.text, line.message.text) for old in askings):
         return inf
     scores = [likeness(old, line, book) for old in askings]

@@ -166,8 +166,6 @@ def _of_talk(line: Line, book: Book) -> Iterator[str]:
             yield "after work"
         if old.has(cues.UNABLE, cues.MOVING, chatter.PRIVATE):
             yield "after a plea"
-        if old.asks and is_chief(line, book):
-            yield "asked"
         if old.asks:
             yield "after a question of fact" if old.has(cues.ASKING_FACT) else "after a question"
         elif any(figure.unit not in (DAY, HOUR) for figure in old.figures):
