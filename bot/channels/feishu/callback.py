@@ -7,8 +7,6 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from cryptography.hazmat.primitives import padding
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import SecretStr, ValidationError
 
@@ -62,6 +60,9 @@ def signature(timestamp: str, nonce: str, key: str, body: bytes) -> str:
 
 def decrypt(encrypted: str, key: str) -> bytes:
     """Raises ValueError."""
+    from cryptography.hazmat.primitives import padding
+    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
     data = base64.b64decode(encrypted)
     cipher = Cipher(algorithms.AES(hashlib.sha256(key.encode()).digest()), modes.CBC(data[:16])).decryptor()
     unpadder = padding.PKCS7(128).unpadder()
