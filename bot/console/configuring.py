@@ -62,6 +62,7 @@ def general(config: GroupConfig, form: Form) -> Values:
         "name": form["name"] or None,
         "timezone": form["timezone"] or None,
         "glossary": _words(form["glossary"], r"[\r\n]"),
+        "todo_numbers": not form["hide_numbers"],
         "mask_phones": bool(form["mask_phones"]),
         "daily_tokens": form["daily_tokens"] or None,
         "retention_days": form["retention_days"] or None,

@@ -34,7 +34,7 @@ GROUP_TABS = {
 }
 ASSETS = {"console.css": "text/css", "console.js": "text/javascript", "icon.svg": "image/svg+xml"}
 _FOLDER = Path(__file__).parent
-_TODO = re.compile(r"(?:【([^】]{1,40})】)?(#\d{1,9}) ")
+_TODO = re.compile(r"(?:【([^】]{1,40})】)?(?:(#\d{1,9}) )?")
 
 
 def url(*parts: object, **query: object) -> str:

@@ -90,6 +90,8 @@ class GroupConfig(Section):
     reminders: Reminders = Reminders()
     routes: dict[Literal["progress", "minutes", "todos", "lookup"], Words] = {}
     """Further keywords for each kind of request."""
+    todo_numbers: bool = True
+    """Whether minutes show each todo's number."""
     mask_phones: bool = False
     daily_tokens: int | None = Field(default=None, ge=0)
     retention_days: int | None = Field(default=None, ge=1, le=36500)

@@ -115,7 +115,7 @@ class _Writer:
         for item in self._minutes.items:
             step = item.doubt
             if step and step.action in _DOUBTS and self._minutes.period.holds(step):
-                name = f"#{item.number} {item.text}" if item.kind is Kind.TODO else item.text
+                name = self._todos.number(item) + item.text
                 said = next(
                     (self._minutes.sources[seq].text for seq in step.evidence if seq in self._minutes.sources), ""
                 )

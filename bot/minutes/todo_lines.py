@@ -8,8 +8,8 @@ from enum import StrEnum
 from bot.delivery.post import Line
 from bot.minutes import wording
 from bot.minutes.view import Minutes
-from rules.checks.wording import share
-from rules.ledger import Action, Due, Item, Origin, Status, Step, fold
+from rules.checks.wording import share, terms
+from rules.ledger import Action, Due, Item, Kind, Origin, Status, Step, fold
 from rules.members import Roster
 from rules.script import plain
 from rules.workdays import add_workdays
@@ -94,21 +94,26 @@ class TodoLines:
     def listed(self, item: Item, state: State | None) -> Line:
         """The line of an open todo, headed by `state`, or without one by its department."""
         tag = state or (self._departments and (self._department(item) or wording.NO_DEPARTMENT))
-        terms = f"负责人：{self._owner(item, with_department=state is not None)}；期限：{self._deadline(item)}"
-        details = (terms + "；已重新打开" * self._did(item, Action.REOPENED), *self._progress(item))
+        row = f"负责人：{self._owner(item, with_department=state is not None)}；期限：{self._deadline(item)}"
+        details = (row + "；已重新打开" * self._did(item, Action.REOPENED), *self._progress(item))
         called = any(step.action is not Action.NOTED and not step.doubtful for step in self.news(item))
-        text = f"{f'【{tag}】' if tag else '· '}#{item.number} {_task(item)}"
+        text = f"{f'【{tag}】' if tag else '· '}{self.number(item)}{_task(item)}"
         return Line(text, item.evidence, item.owner if called else None, item.key, details=details)
 
     def closed(self, item: Item) -> Line:
         """The line of a finished or cancelled todo. A result that names the work stands in for the task."""
         step = item.last(Action.DONE, Action.CANCELLED)
         task, remark = _task(item), self._remark(step, item) if step else ""
-        if item.status is Status.DONE and share(item.text, plain(remark), self._roster) >= _NAMES_THE_WORK:
+        shared = terms(item.text, self._roster) & terms(remark, self._roster)
+        names_it = len(shared) > 1 or share(item.text, plain(remark), self._roster) >= _NAMES_THE_WORK
+        if item.status is Status.DONE and names_it:
             task, remark = remark, ""
         people = "，".join(self._credits(item, step, task + remark))
-        text = f"· #{item.number} {task}" + (f"（{people}）" if people else "")
+        text = f"· {self.number(item)}{task}" + (f"（{people}）" if people else "")
         return Line(text, item.evidence, item=item.key, details=(remark,) if remark else ())
+
+    def number(self, item: Item) -> str:
+        return f"#{item.number} " if item.kind is Kind.TODO and self._minutes.group.config.todo_numbers else ""
 
     def _department(self, item: Item) -> str | None:
         owner = self._roster.get(item.owner)

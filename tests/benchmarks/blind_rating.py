@@ -8,6 +8,7 @@ import argparse
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from statistics import mean
@@ -15,6 +16,7 @@ from statistics import mean
 from bot.evaluation.labels import chat_folders, load_chat
 from bot.evaluation.plain import plain_post
 from bot.evaluation.setups import Setup
+from bot.minutes.compose import compose
 from bot.minutes.replay import day_by_day
 from bot.model import ModelClient
 from prompts.replies import read_json
@@ -30,12 +32,18 @@ forward 愿意一字不改地转发给上级。顺序是随机的。只输出JSO
 def pairs_of(setup, chat):
     with setup.place(chat.config) as place:
         ours = [(result.minutes.period.end.date(), result) for result in day_by_day(place, chat.messages)]
-    eventful = [(day, result.post.text) for day, result in ours if result.minutes.eventful]
+    eventful = [(day, result) for day, result in ours if result.minutes.eventful]
     chosen = dict(eventful[len(eventful) * quarter // 4] for quarter in (1, 2, 3))
     return [
-        {"chat": chat.name, "day": day.isoformat(), "ours": text, "plain": plain_post(setup, chat, day)}
-        for day, text in chosen.items()
+        {"chat": chat.name, "day": day.isoformat(), "plain": plain_post(setup, chat, day)}
+        | {"ours": result.post.text, "unnumbered": unnumbered(result.minutes)}
+        for day, result in chosen.items()
     ]
+
+
+def unnumbered(minutes):
+    config = minutes.group.config.model_copy(update={"todo_numbers": False})
+    return compose(replace(minutes, group=replace(minutes.group, config=config))).text
 
 
 def rated(client, chat, pair, order):
@@ -51,6 +59,9 @@ def main():
     parser.add_argument("step", choices=["write", "rate"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("pairs", type=Path)
+    parser.add_argument(
+        "--unnumbered", action="store_true", help="rate our posts as they are with todo_numbers = false"
+    )
     arguments = parser.parse_args()
     setup = Setup.parse()
     chats = {folder.name: load_chat(folder, setup.settings.timezone) for folder in chat_folders(arguments.folder)}
@@ -60,6 +71,7 @@ def main():
             arguments.pairs.write_text(json.dumps(pairs, ensure_ascii=False, indent=1), encoding="utf-8")
             return
         pairs, client = json.loads(arguments.pairs.read_bytes()), ModelClient(setup.model_settings)
+        pairs = [pair | {"ours": pair["unnumbered"]} for pair in pairs] if arguments.unnumbered else pairs
         orders = [("ours", "plain") if number % 2 else ("plain", "ours") for number in range(len(pairs))]
         random.Random(1).shuffle(orders)
         ratings = list(pool.map(lambda pair, order: rated(client, chats[pair["chat"]], pair, order), pairs, orders))

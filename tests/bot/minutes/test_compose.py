@@ -140,6 +140,13 @@ def test_a_few_idle_todos_are_listed_and_more_are_counted(app, count, heading):
     assert (rows[0], sum(row.startswith("【进行中】") for row in rows)) == (heading, count % 5)
 
 
+def test_a_group_may_do_without_the_numbers_and_a_quoted_todo_is_still_known_as_ours(app):
+    make_group(app, todo_numbers=False)
+    say(app, "2026-06-01 09:00", "周岚", ORDER)
+    assert body(app, "2026-06-01")[1] == "【新增】把样机寄给客户"
+    assert is_own_post(post(app, "2026-06-01").text.partition("待办\n")[2])
+
+
 def test_an_unanswered_question_stays_until_it_goes_dormant(app):
     make_group(app)
     say(app, "2026-06-01 09:00", "林晓", "出差的住宿费标准是多少？")
