@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-_UNKNOWN = "no such key here (check its spelling, and in a TOML file that it stands under the right heading)"
+_UNKNOWN = "no such key here (check its spelling, and what it stands under)"
 
 
 class UserError(Exception):

@@ -49,18 +49,4 @@ EVERYDAY = listed("""
 仓库 页面 版本 表格 名单 通知 安排 标准 要求 后台 平台 设备 员工 学生 家长 甲方 厂家 供应 应商 这周 今年 去年 几个
 """)
 """So common at work that two questions which share only one of them are not alike."""
-
-WANTED = {
-    "time": any_of(
-        "什么时候 啥时候 几时 何时 哪天 哪一天 几号 几点 多久 周几 星期几 什么时间 多长时间 多少天 啥子时候 好久"
-    ),
-    "amount": any_of("多少(?![了天]) 几个点 几折 多大 (?<!哪)几[个件台天人张]"),
-    "status": any_of("(?<!消息)(?<!结论)了[吗没么] 多少了 到哪了 怎么样了 到没 好没 完没"),
-    "reason": any_of("为什么 为啥 为何 [咋么]还 怎么[全都又会]"),
-    "person": any_of("谁(?!有|给|再|发|知) 哪位"),
-    "way": any_of("""
-        在哪 往哪 哪点 哪几?[个版]版? 哪里 哪儿 去哪 从哪 走哪 哪家 怎么(?![样还全都又会]) 如何 咋(?![样还]) 入口 链接
-        地址 流程 手续 谁有
-    """),
-}
 """What a question asks for. Two questions that want different things are never the same."""

@@ -144,7 +144,7 @@ def with_todo(**fields):
         ("chat.jsonl", None, "Cannot read .*chat.jsonl"),
         ("gold.json", "{", "gold.json is not JSON"),
         ("gold.json", "[]", "gold.json must be a JSON object"),
-        ("gold.json", '{"todo": []}', "gold.json: todo: Extra"),
+        ("gold.json", '{"todo": []}', "gold.json: todo: no such key"),
         ("gold.json", with_todo(key="报价单"), r"gold.json: todos\.0\.key"),
         ("gold.json", with_todo(due="周五"), r"gold.json: todos\.0\.due"),
         ("gold.json", with_todo(evidence=["m7"]), r"gold.json: todos\.0\.evidence: chat.jsonl has no message m7"),
