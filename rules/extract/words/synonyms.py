@@ -49,4 +49,3 @@ EVERYDAY = listed("""
 仓库 页面 版本 表格 名单 通知 安排 标准 要求 后台 平台 设备 员工 学生 家长 甲方 厂家 供应 应商 这周 今年 去年 几个
 """)
 """So common at work that two questions which share only one of them are not alike."""
-"""What a question asks for. Two questions that want different things are never the same."""
