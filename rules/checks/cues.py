@@ -21,6 +21,7 @@ PROMISES = re.compile(
 )
 TAKES_ON = re.compile(r"由我|我(?:来|负责)")
 TOOK_OVER = re.compile(r"(?:顺[手便道路带]|捎带|[替帮][他她你]).{0,20}[了咗]")
+DID_IT = re.compile(r"(?<![给发帮找替跟问催叫让])我(?![们的]|.?[忘没不])[^\s,。]{1,8}了")
 OPENS_WITH_YES = re.compile(r"好|行|收到|可以|没问题|明白|嗯|ok|谢")
 AGREES = re.compile(r"(?<![不没])(?:好|行|可以|同意|批|准)|收到|ok|没问题|要得|妥|嗯|成|改[到成为]|那就|👌")
 REFUSES = re.compile(

@@ -7,6 +7,7 @@ from rules.checks import cues
 from rules.checks.claims import Claim, Unfounded
 from rules.checks.scene import Ground, Scene
 from rules.checks.wording import said, sentence
+from rules.ledger import Action
 from rules.messages import Message, in_order
 
 _OBJECT_OF = re.compile(r"(?:[给发报找跟和同向帮陪替等问催约]|联系|通知|告诉|抄送|提醒|配合|协助)\s?$")
@@ -30,6 +31,8 @@ def check_owner(claim: Claim, ground: Ground, scene: Scene) -> int | None:
     if not claim.owner:
         return None
     ties = _ties(ground, scene)
+    if claim.action is Action.REASSIGNED and cues.DID_IT.search(ground.clause):
+        ties[ground.quoted.author] = Tie.PLAIN
     candidates = sorted(claim.owners, key=lambda member: -ties.get(member, Tie.NONE))
     tie = ties.get(candidates[0], Tie.NONE) if candidates else Tie.NONE
     if tie is Tie.NONE:

@@ -45,7 +45,8 @@ def check_item(kind: Kind, claim: Claim, ground: Ground, scene: Scene, *, alone:
         embellished = kind is Kind.TODO and len(scene.terms(claim.text) & scene.terms(ground.sentence)) > 1
         if not (translated or embellished) or ground.doubtful:
             raise Unfounded("the cited messages do not say this")
-        if embellished or coverage(claim.text, ground.cited, scene.roster) < _QUESTION_COVERAGE:
+        exchange = [*ground.cited, *scene.around(ground.cited, after=0)]  # a short question leaves out its subject
+        if embellished or coverage(claim.text, exchange, scene.roster) < _QUESTION_COVERAGE:
             ground.repairs.append("uses the speaker's own words, because its wording is not theirs")
             return own_words(ground.quoted, ground.place)
     if kind is Kind.QUESTION:  # its evidence is the list of who asked, so nothing may be added to it

@@ -209,7 +209,14 @@ class _Sitting:
 
     def owning(self, evidence, todo):
         """The first message that names the final owner beside the task, or is theirs and hands it to nobody."""
-        for message in evidence:
+        spoken = [message for message in evidence if message.sender == todo["owner"]]
+        took_back = (
+            spoken[:1] == evidence[:1]
+            and len(spoken) > 1
+            and "我" not in evidence[0].text
+            and evidence[1] not in spoken
+        )
+        for message in evidence[took_back:]:
             namings = self.chat.roster.find(_entry(message, todo))
             named = {member.name for naming in namings for member in naming.members}
             if todo["owner"] in named or (

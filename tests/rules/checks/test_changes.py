@@ -113,8 +113,9 @@ def test_a_delay_counts_from_the_old_deadline_and_not_from_today():
     assert (moved.iso, moved.inferred) == ("2026-06-06", True)
 
 
-def test_whoever_did_the_work_in_passing_owns_it_even_if_they_name_the_former_owner():
-    assert changed("owner", ["许静: 去客户那顺便把报价单给了，马骁不用再跑"], owner="许静").owner != QUOTATION.owner
+@pytest.mark.parametrize("words", ["去客户那顺便把报价单给了，马骁不用再跑", "报价单我发了 马骁一直没空"])
+def test_whoever_did_the_work_in_passing_owns_it_even_if_they_name_the_former_owner(words):
+    assert changed("owner", [f"许静: {words}"], owner="许静").owner != QUOTATION.owner
 
 
 def test_a_handover_may_bring_a_new_deadline():

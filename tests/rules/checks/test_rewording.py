@@ -62,3 +62,9 @@ def test_the_model_is_told_what_is_in_doubt():
 def test_a_decision_whose_reason_is_unsupported_loses_only_the_reason():
     entry = change("decision", "N1", [1], "报销一律走OA", text="报销一律走OA，因纸质单已丢失12张")
     assert [step.text for step in read(["周岚: 报销一律走OA"], entry).steps] == ["报销一律走OA"]
+
+
+def test_a_short_question_may_be_given_the_subject_of_the_talk_before_it():
+    entry = change("question", "N1", [2], "圆的还是方的", text="展台桌子用哪种形状")
+    findings = read(["周岚: 展台的桌子该订了", "许静: 圆的还是方的"], entry)
+    assert [step.text for step in findings.steps] == ["展台桌子用哪种形状"]
