@@ -77,7 +77,7 @@ def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: 
     states = [writer.state(item) for item in chosen.todos]
     if chosen.conflict:
         sides = _sides(evidence, chosen.conflict)
-        others = [hit for hit in quotes if hit.seq not in chosen.conflict.evidence]
+        others = [hit for hit in quotes if hit.message not in sides and not _restates(hit, chosen)]
         dispute = [Line("说法对不上，还没有定论："), *(writer.quote(side) for side in sides)]
         return [*dispute, *states, *(_quote(writer, hit, chosen) for hit in others[:2])]
     if not quotes:
@@ -95,6 +95,11 @@ def _lines(writer: Writer, evidence: Evidence, chosen: Choice, *, latest_first: 
         since = [_quote(writer, chosen.revised, chosen, "此前的说法："), *since]
     lead = "结论：" if chosen.decided else "最新：" if latest_first else ""
     return [_quote(writer, first, chosen, lead), *since, *states, *rest]
+
+
+def _restates(hit: Hit, chosen: Choice) -> bool:
+    """Whether it only insists on a side of the conflict."""
+    return chosen.conflict is not None and hit.seq in chosen.conflict.evidence and "dropped" not in hit.marks
 
 
 def _quote(writer: Writer, hit: Hit, chosen: Choice, lead: str = "· ") -> Line:

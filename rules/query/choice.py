@@ -71,20 +71,23 @@ def choose(ranking: Ranking, pool: Pool, aim: Aim) -> Choice:
     hits = sorted(candidates.hits, key=lambda hit: chances[hit.seq], reverse=True)
     signs = {**candidates.certainty(list(chances.values())), aim: 1.0} if hits else None
     certainty = chance("answerable", signs) if signs else 0.0
+    if candidates.is_of_another_thing():
+        certainty = min(certainty, POSSIBLE)
     if certainty < CERTAIN and (todos := _todos(ranking, [], aim)):
         return Choice(todos=todos, certainty=CERTAIN)
     if certainty < POSSIBLE:
         return nothing(ranking)
+    # Each one's chance as a share of the best one's.
     standing = {hit.seq: chances[hit.seq] / chances[hits[0].seq] for hit in hits}
-    firm = 0.75 * candidates.firmness[hits[0].seq]
-    leading = [hit for hit in hits if standing[hit.seq] >= (LEADING if candidates.firmness[hit.seq] >= firm else 0.9)]
+    leading = _leading(candidates, hits, standing, aim)
     rivals = [hit for hit in hits if standing[hit.seq] >= RIVAL[aim] and hit not in leading and not _only_asks(hit)]
-    quotes = _distinct([*leading, *rivals])[: MAX_QUOTES[aim]]
-    leading = [hit for hit in leading if hit in quotes]
-    chosen = _arranged(ranking, _completed(ranking, quotes, leading, hits, aim), leading, aim)
+    quotes = _distinct([*leading, *rivals], MAX_QUOTES[aim])
+    main = _main([hit for hit in leading if hit in quotes], aim)
+    chosen = _arranged(ranking, _completed(ranking, quotes, main, hits, aim), main, aim)
     if certainty < CERTAIN:
         return nothing(ranking, chosen.quotes)
-    disputed = (item for hit in leading[:1] if not _owns_up(hit) for item in pool.citing.get(hit.seq, ()))
+    settled = _owns_up(leading[0]) or any("dropped" in hit.marks for hit in (main, chosen.quotes[0]))
+    disputed = () if settled else pool.citing.get(leading[0].seq, ())
     relevant = {hit.seq for hit in hits if standing[hit.seq] >= RIVAL[aim] / 2}
     return replace(
         chosen,
@@ -100,9 +103,9 @@ def choose_story(ranking: Ranking, pool: Pool) -> list[Hit]:
     top = max((hit.share for hit in ranking.hits), default=0)
     if top < ENOUGH:
         return []
-    told = [hit for hit in ranking.hits if not hit.idle and hit.share >= 0.35 * top]
+    told = [hit for hit in ranking.hits if not hit.idle and hit.share * hit.tie >= 0.25 * top]
     told.sort(key=lambda hit: hit.share + hit.tie + 0.3 * (hit.seq in pool.citing) - 0.3 * hit.asks, reverse=True)
-    return sorted(_distinct(told)[:MAX_STORY], key=_when)
+    return sorted(_distinct(told, MAX_STORY), key=_when)
 
 
 def narrowed(own: Ranking, subject: Ranking, pool: Pool, anchors: Sequence[int], items: Sequence[Item]) -> Ranking:
@@ -144,36 +147,51 @@ def nothing(ranking: Ranking, closest: Sequence[Hit] = ()) -> Choice:
     return Choice(unanswered=asked, nearest=[] if asked else [hit for hit in closest if not _only_asks(hit)][:2])
 
 
+def _leading(candidates: Candidates, hits: Sequence[Hit], standing: Mapping[int, float], aim: Aim) -> list[Hit]:
+    """Those that could open the answer. One that is loosely tied must be nearly as good as the best."""
+    firm = 0.75 * candidates.firmness[hits[0].seq]
+    sure = [hit for hit in hits if not candidates.is_neighbour(hit) and standing[hit.seq] >= RIVAL[aim]] or hits
+    best = standing[sure[0].seq]
+    return [
+        hit for hit in sure if standing[hit.seq] >= best * (LEADING if candidates.firmness[hit.seq] >= firm else 0.9)
+    ]
+
+
 def _is_answered(asking: Hit, ranking: Ranking) -> bool:
     links = ranking.links.get(asking.seq, {})
     later = (hit for hit in ranking.hits if _when(hit) > _when(asking) and not hit.asks and not hit.idle)
     return any(links.get(hit.seq, 0) >= LIKELY for hit in later)
 
 
-def _completed(
-    ranking: Ranking, quotes: Sequence[Hit], leading: Sequence[Hit], others: Sequence[Hit], aim: Aim
-) -> list[Hit]:
-    """With what the main quotation would mislead without: the word that changed it, or the side that it disputes."""
-    main = _main(leading, aim)
-    changing = {"corrects", "objects", *(("moved", "dated", "dropped", "pending") if aim is Aim.STATE else ())}
-    valued = ranking.question.want in ("time", "money", "amount")
+def _completed(ranking: Ranking, quotes: Sequence[Hit], main: Hit, others: Sequence[Hit], aim: Aim) -> list[Hit]:
+    """With what the main quotation would mislead without. They keep the order of `others`."""
     links = ranking.links.get(main.seq, {})
     linked = [hit for hit in others if links.get(hit.seq, 0) >= LINKED]
-    later = [
-        hit
-        for hit in linked
-        if _when(hit) > _when(main) and is_near(main, hit)
-        if not hit.marks.isdisjoint(changing) or (valued and hit.gives and hit.message.author != main.message.author)
+    needed = [
+        next((hit for hit in linked if _changes(hit, main, ranking.question, aim)), None),
+        next((hit for hit in linked if _explains(hit, main)), None),
     ]
-    opposed = [
-        hit
-        for hit in linked
-        if "objects" in main.marks and hit.message.author != main.message.author and not _only_asks(hit)
-        if hit.marks & main.marks & {"figure", "dated"}
-    ]
-    needed = [*later[:1], *opposed[:1]]
-    kept = [main, *needed, *quotes]
-    return [hit for hit in others if hit in _distinct(kept)[: MAX_QUOTES[aim]]]
+    kept = {hit.seq for hit in _distinct([main, *filter(None, needed), *quotes], MAX_QUOTES[aim])}
+    return [hit for hit in others if hit.seq in kept]
+
+
+def _changes(hit: Hit, main: Hit, question: Question, aim: Aim) -> bool:
+    """Whether it corrects the main quotation, or at once objects to it, rules on it or gives another value."""
+    if _when(hit) < _when(main) or not is_near(main, hit):
+        return _when(hit) > _when(main) and _owns_up(hit)
+    changing = {"corrects", "objects", *(("moved", "dated", "dropped", "pending") if aim is Aim.STATE else ())}
+    rival = question.want in ("time", "money", "amount") and hit.gives and hit.message.author != main.message.author
+    return rival or not hit.marks.isdisjoint(changing)
+
+
+def _explains(hit: Hit, main: Hit) -> bool:
+    """Whether it is what the main quotation corrects or disputes, or the report that goes with its file."""
+    if _owns_up(main):
+        return _when(hit) < _when(main) and "figure" in hit.marks and not hit.asks
+    if hit.message.author == main.message.author:
+        sent_together = is_near(hit, main) and is_near(main, hit)
+        return "file" in main.marks and sent_together and not hit.marks.isdisjoint({"figure", "done"})
+    return "objects" in main.marks and not _only_asks(hit) and bool(hit.marks & main.marks & {"figure", "dated"})
 
 
 def _main(leading: Sequence[Hit], aim: Aim) -> Hit:
@@ -183,8 +201,7 @@ def _main(leading: Sequence[Hit], aim: Aim) -> Hit:
     return leading[0]
 
 
-def _arranged(ranking: Ranking, quotes: Sequence[Hit], leading: Sequence[Hit], aim: Aim) -> Choice:
-    first = _main(leading, aim)
+def _arranged(ranking: Ranking, quotes: Sequence[Hit], first: Hit, aim: Aim) -> Choice:
     if revision := _revision(ranking, quotes, first, aim):
         new, old = revision
         return Choice([new, *(hit for hit in quotes if hit not in revision)], revised=old)
@@ -266,12 +283,17 @@ def _is_dispute(item: Item, relevant: set[int]) -> bool:
     return item.kind is Kind.CONFLICT and item.status is Status.OPEN and len(relevant.intersection(item.evidence)) > 1
 
 
-def _distinct(hits: Iterable[Hit]) -> list[Hit]:
+def _distinct(hits: Iterable[Hit], most: int) -> list[Hit]:
     kept: list[Hit] = []
     for hit in hits:
-        if len(kept) < MAX_STORY and not any(same(hit.message.text, other.message.text) for other in kept):
+        if len(kept) < most and not any(_repeats(hit, other) for other in kept):
             kept.append(hit)
     return kept
+
+
+def _repeats(hit: Hit, other: Hit) -> bool:
+    words, others = hit.traits.words, other.traits.words
+    return 2 * len(words & others) >= min(len(words), len(others)) and same(hit.message.text, other.message.text)
 
 
 def _when(hit: Hit) -> tuple[datetime, int]:

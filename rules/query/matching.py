@@ -191,9 +191,7 @@ def _nouns(terms: Sequence[Term], frequency: Mapping[str, int]) -> list[list[int
 
 def best_of(sources: Iterable[tuple[Credits, float]]) -> Credits:
     """For each term, the best credit among several texts, each trusted to a degree."""
-    return [
-        max(column) for column in zip(*([credit * trust for credit in found] for found, trust in sources), strict=True)
-    ]
+    return list(map(max, zip(*([credit * trust for credit in found] for found, trust in sources), strict=True)))
 
 
 def _is_of(term: Term, message: Message) -> bool:

@@ -1,10 +1,12 @@
 """The part of a group's history that was loaded for one question."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
+from itertools import accumulate
 
 from rules.ledger import Item
 from rules.messages import Message
@@ -57,7 +59,7 @@ class Pool:
     def holding(self, needle: str) -> list[int]:
         """The messages that hold a string in plain form."""
         if needle not in self._holders:
-            self._holders[needle] = [seq for seq, text in self.texts.items() if needle in text and holds(text, needle)]
+            self._holders[needle] = [seq for seq in self._containing(needle) if holds(self.texts[seq], needle)]
         return self._holders[needle]
 
     def before(self, seq: int, count: int) -> list[Message]:
@@ -66,6 +68,20 @@ class Pool:
 
     def after(self, seq: int, count: int) -> list[Message]:
         return self._walk(self.following, seq, count)
+
+    @cached_property
+    def _joined(self) -> tuple[str, list[int], list[int]]:
+        """All the texts as one, which is much quicker to search, with where each ends and its seq."""
+        texts = self.texts
+        return "\n".join(texts.values()), list(accumulate(len(text) + 1 for text in texts.values())), list(texts)
+
+    def _containing(self, needle: str) -> Iterator[int]:
+        joined, ends, seqs = self._joined
+        start = 0
+        while seqs and (found := joined.find(needle, start)) >= 0:
+            place = bisect_right(ends, found)
+            yield seqs[place]
+            start = ends[place]
 
     def _walk(self, links: Mapping[int, int], seq: int, count: int) -> list[Message]:
         found = [self.messages[seq]]

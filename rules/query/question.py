@@ -27,7 +27,7 @@ _NUMBERED = re.compile(
     r"(?:#|待办|任务) ?(\d{1,9})(?![\d.])|^(\d{1,9}) ?号?(?:待办|任务)|^(\d{1,4}) ?(?=怎|咋|啥|什么|谁|进[展度])"
 )
 _VERB = any_of(" ".join(verbs.SPECIFIC | verbs.DELIVERING | verbs.GENERAL | verbs.LIGHT | verbs.INQUIRING))
-_CALENDAR = re.compile(r"[\d天日号周月年晚早午期]|礼拜|节[前后]|最近")
+_CALENDAR = re.compile(r"[\d天日号周月年晚早期]|(?<!端)午|礼拜|节[前后]|最近")
 _AS_NOUN = re.compile(r"(?<=的)\w\w|\w\w(?=[人员费表单书])")
 _NUMERALS = frozenset("二两三四五六七八九十百千万半")
 _EVERYDAY = any_of(" ".join(EVERYDAY))

@@ -19,7 +19,7 @@ __all__ = ["CODED", "Hit", "ItemHit", "Pool", "Ranking", "codes", "describe", "r
 
 SEEDS = 20
 """So many of the messages that hold most of the subject are hits by themselves."""
-FOLLOWED = 16
+FOLLOWED = 10
 """The links of so many messages are followed."""
 WEAK = 0.12
 """A link with less than this chance is dropped."""
@@ -169,7 +169,7 @@ class _Ranker:
             waiting.remove(seq)
             for other, found in self._threads.links(seq).items():
                 link = found + (1 - found) * self._in_common(seq, other)
-                if link >= WEAK:
+                if link >= WEAK and (other in ties or ties[seq] * link**TYING >= LOOSE_TIE):
                     links[seq][other] = links[other][seq] = link
                     if other not in ties and self._passes_on(other):
                         waiting.add(other)

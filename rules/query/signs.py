@@ -12,6 +12,8 @@ from rules.query.ranking import Hit, Ranking
 from rules.query.weights import Signs
 
 MAX_CANDIDATES = 20
+SLIGHT = 0.5
+"""A share of the subject that is one word of two."""
 AT_ONCE = timedelta(minutes=90)
 EXACT = frozenset({"phone", "link", "email", "code"})
 """Kinds of fact that count even in a question or in chatter."""
@@ -100,8 +102,21 @@ class Candidates:
             "item": _most(found.own for found in self._ranking.items if found.item.kind is not Kind.QUESTION),
             "exact": question.want in EXACT,
             "name": question.want in ("name", "person"),
+            "reason": question.want == "reason" and self._top_share < 0.8,
             "follows": self._ranking.follows and question.subjectless,
         }
+
+    def is_of_another_thing(self) -> bool:
+        """Whether the best that there is belongs to something else: A's venue or account, where B's was asked."""
+        ranking = self._ranking
+        lacking = 0 if ranking.follows else ranking.coverage.get("lacks the first noun", 0)
+        if lacking and self._top_share < SLIGHT:
+            return True
+        return lacking == 1 and self._question.want in EXACT and ranking.hits[0].swaps
+
+    def is_neighbour(self, hit: Hit) -> bool:
+        """Whether it seems to be about another thing of the same kind."""
+        return hit.swaps and hit.own < self._top_own and hit.seq not in self._in_best
 
     def _kinds(self, place: int) -> Signs:
         hit, question = self.hits[place], self._question

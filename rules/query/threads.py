@@ -1,6 +1,7 @@
 """How likely two messages are to be about one matter: by where they stand, who says them and the words they share."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from math import log, log1p
 
 from rules.members import Roster
@@ -9,15 +10,15 @@ from rules.query.pool import Pool
 from rules.query.traits import Traits, traits
 from rules.query.weights import Signs, chance
 
-REACH = 4
+REACH = 3
 """So many messages on either side count as near."""
 TELLING = 12
 """A word in more of the loaded messages than this names no single matter."""
-MAX_FAR = 12
+MAX_FAR = 8
 SURE = 0.95
 """The chance for a reply, and for a message that repeats an order or ticket number."""
 LIKELY = 0.7
-"""The least for a correction, and for what follows a 好了吗."""
+"""The least for a correction, for what follows a 好了吗, and for the words sent with a file."""
 
 
 class Threads:
@@ -83,7 +84,7 @@ class Threads:
             "share of the fewer words": len(shared) / (1 + min(len(first.words), len(second.words))),
             "shared number": any(word[0].isdigit() for word in first.words & second.words),
             "shared faint words": log1p(sum(map(self._rarity, first.faint & second.faint))),
-            "shared characters": log1p(len(_characters(first) & _characters(second))),
+            "shared characters": log1p(len(first.characters & second.characters)),
             "same author": same,
             "addressed": later.author in first.named,
             "addresses": earlier.author in second.named,
@@ -92,8 +93,8 @@ class Threads:
             "one item": one_item,
             "both dated": "dated" in first.marks and "dated" in second.marks,
             "both with figures": "figure" in first.marks and "figure" in second.marks,
-            **{f"earlier {mark}": 1.0 for mark in first.marks},
-            **{f"later {mark}": 1.0 for mark in second.marks},
+            **_prefixed("earlier", first.marks),
+            **_prefixed("later", second.marks),
         }
         minutes = (later.time - earlier.time).total_seconds() / 60
         if not distance:
@@ -120,8 +121,14 @@ class Threads:
         if later.reply_to == earlier.seq or self.traits(earlier.seq).codes & self.traits(later.seq).words:
             return SURE
         signs = self.signs(earlier, later, distance)
-        answers = signs.get("answers a nudge") and self.traits(later.seq).marks.isdisjoint({"nudges", "opens", "idle"})
-        least = LIKELY if (answers or signs.get("corrects a figure")) and later.reply_to is None else 0
+        first, second = self.traits(earlier.seq).marks, self.traits(later.seq).marks
+        likely = (
+            (signs.get("answers a nudge") and second.isdisjoint({"nudges", "opens", "idle"}))
+            or (signs.get("goes on reporting") and "file" in first | second)
+            or (signs["shared number"] and "corrects" in second)
+            or signs.get("corrects a figure")
+        )
+        least = LIKELY if likely and later.reply_to is None else 0
         return max(least, chance("near" if distance else "far", signs))
 
     def _rarity(self, word: str) -> float:
@@ -129,5 +136,6 @@ class Threads:
         return max(0.0, log(40 / max(2, len(self._pool.holding(word)))) / log(20))
 
 
-def _characters(said: Traits) -> set[str]:
-    return {char for word in said.words if not word.isascii() for char in word}
+@lru_cache(maxsize=1024)
+def _prefixed(prefix: str, marks: frozenset[str]) -> Signs:
+    return {f"{prefix} {mark}": 1.0 for mark in marks}

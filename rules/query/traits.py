@@ -20,6 +20,7 @@ _LISTED = re.compile(r"(?:^|[\n;:\s])(?:\d{1,2}[.、)](?!\d)|[一二三四五六
 class Traits:
     words: frozenset[str]
     """Character pairs, Latin words and long numbers, less names, times and the words of any talk."""
+    characters: frozenset[str]
     faint: frozenset[str]
     """Pairs that may be mere grammar."""
     codes: frozenset[str]
@@ -51,6 +52,7 @@ def traits(text: str, roster: Roster) -> Traits:
     shown = [name for name, pattern in marks.MARKS.items() if pattern.search(text if name == "file" else said.strip())]
     return Traits(
         solid,
+        frozenset("".join(word for word in solid if not word.isascii())),
         frozenset(word for word in found if not words.LIGHT.issuperset(word)) - solid,
         frozenset(codes(said)),
         frozenset(member.id for naming in namings for member in naming.members),

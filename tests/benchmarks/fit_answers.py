@@ -4,7 +4,7 @@ import argparse
 import json
 import random
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from math import exp
