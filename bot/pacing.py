@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 
-STRETCH_SECONDS = 5.0
+STRETCH_SECONDS = 3.0
 """Of its own processor time, how long a job is given way to."""
 PATIENCE_SECONDS = 15.0
 """The longest that anybody gives way."""
@@ -38,17 +38,17 @@ class Processor:
             self._turns.discard(turn)
             self._changed.notify_all()
 
-    def give_way(self, lanes: Collection[str], crowd: int = 1) -> None:
-        """Wait until fewer than `crowd` jobs of these lanes compute."""
+    def give_way(self, lanes: Collection[str]) -> None:
+        """Wait until no job of these lanes computes."""
         latest = time.monotonic() + PATIENCE_SECONDS
         with self._changed:
             while time.monotonic() < latest:
                 before = self._used(lanes)
-                if self._changed.wait_for(lambda: len(self._used(lanes)) < crowd, _GLANCE_SECONDS):
+                if self._changed.wait_for(lambda: not self._used(lanes), _GLANCE_SECONDS):
                     return
                 # A job may also wait for something that we are not told of, such as a lock or a child process.
                 gains = (used - before.get(turn, -1) for turn, used in self._used(lanes).items())
-                if sum(gain >= _IDLE_SHARE * _GLANCE_SECONDS for gain in gains) < crowd:
+                if all(gain < _IDLE_SHARE * _GLANCE_SECONDS for gain in gains):
                     return
 
     def _used(self, lanes: Collection[str]) -> dict["Turn", float]:

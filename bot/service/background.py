@@ -22,8 +22,7 @@ from storage.database import UnavailableError
 
 POLL_SECONDS = 1.0
 RESTART_SECONDS = 5.0
-ANSWERS_COMPUTING = 2
-"""More than one, so that a quick answer can pass a slow one."""
+GIVES_WAY_TO = {ANSWERS: (ANSWERS,), DIGESTS: (ANSWERS, DIGESTS), SENDS: ()}
 log = logging.getLogger(__name__)
 
 
@@ -129,18 +128,11 @@ class Background:
 
         while not self._stopping.is_set():
             if seats.acquire(timeout=POLL_SECONDS):
-                self._give_way(lane)
+                self._processor.give_way(GIVES_WAY_TO[lane])
                 bell.clear()
                 if self._stopping.is_set() or not _guarded(start_next):
                     seats.release()
                     bell.wait(POLL_SECONDS)
-
-    def _give_way(self, lane: str) -> None:
-        """An answer never gives way to a digest, nor a send to anything."""
-        if lane == DIGESTS:
-            self._processor.give_way((ANSWERS, DIGESTS))
-        elif lane == ANSWERS:
-            self._processor.give_way((ANSWERS,), ANSWERS_COMPUTING)
 
     def _keep_time(self) -> None:
         while self._threads:

@@ -8,7 +8,7 @@ import pytest
 
 from bot import pacing
 from bot.service import background
-from bot.service.background import ANSWERS_COMPUTING, Background
+from bot.service.background import Background
 from bot.service.jobs import ANSWERS, DIGESTS, SENDS
 from storage import jobs
 from tests.fakes.model import HANG, FakeModel
@@ -69,12 +69,11 @@ def test_digests_compute_one_at_a_time_and_hold_up_no_answer_or_send(running):
     running.stay_at("first", "answer", "send", "second")
 
 
-def test_only_a_few_answers_compute_at_once(running):
-    names = [f"answer{number}" for number in range(ANSWERS_COMPUTING + 1)]
-    running.add(ANSWERS, *names)
-    running.stay_at(*names[:-1])
-    running.ends[names[0]].set()
-    running.stay_at(*names)
+def test_answers_compute_one_at_a_time(running):
+    running.add(ANSWERS, "first", "second")
+    running.stay_at("first")
+    running.ends["first"].set()
+    running.stay_at("first", "second")
 
 
 @pytest.mark.parametrize("how", ["waits", "asks"])
