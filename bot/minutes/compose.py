@@ -9,7 +9,7 @@ from bot.delivery.post import Line, Post, Section
 from bot.minutes import wording
 from bot.minutes.todo_lines import State, TodoLines, repeats
 from bot.minutes.view import Minutes
-from rules.ledger import Action, Item, Kind, Status, Step, Topic
+from rules.ledger import Action, Item, Kind, Origin, Status, Step, Topic
 from rules.script import is_traditional, traditional
 from storage.tables.messages import Reader
 
@@ -19,7 +19,7 @@ MAX_STANDING = 5
 MAX_IDLE = 4
 """More todos than this, with no news and no deadline near, are only counted."""
 _NUMERALS = "一二三四五六七"
-_SECRET = re.compile("密[码碼]|口令|password", re.IGNORECASE)
+_SECRET = re.compile("(?:密[码碼]|口令|password)[是为為：: ]{0,3}(?:多少|什[么麼]|啥|[0-9a-z]{4})", re.IGNORECASE)
 _DOUBTS = {
     Action.DONE: "是否已完成",
     Action.CANCELLED: "是否已取消",
@@ -109,7 +109,14 @@ class _Writer:
         return " ".join(filter(None, [self._roster.name(step.by), wording.moment(step.time, self._today)]))
 
     def _conflicts(self) -> list[Line]:
-        return [_line(item, f"· {item.text}") for item in self._current(Kind.CONFLICT)]
+        return [
+            _line(
+                item,
+                f"· {item.text}"
+                + ("" if self._minutes.changes(item) else f"（{self._when(item.created)}提出，尚无结论）"),
+            )
+            for item in self._current(Kind.CONFLICT)
+        ]
 
     def _doubts(self) -> Iterator[Line]:
         for item in self._minutes.items:
@@ -181,7 +188,7 @@ class _Writer:
             item for item in self._current(Kind.QUESTION) if decided.isdisjoint(item.answers) or len(item.asked) > 1
         ]
         questions.sort(key=lambda item: item.status is not Status.OPEN)
-        return [_line(item, f"· {item.text.rstrip('?？。')}？{self._background(item)}") for item in questions]
+        return [_line(item, f"· {_as_last_asked(item)}？{self._background(item)}") for item in questions]
 
     def _background(self, item: Item) -> str:
         askings = [step for step in item.steps if step.action in (Action.CREATED, Action.ASKED)]
@@ -192,7 +199,7 @@ class _Writer:
             return f"{self._raised(askings)}，尚无答复"
         source = self._minutes.sources.get(answer.evidence[0]) if answer.evidence else None
         text = (answer.text or (_clipped(source.text) if source else "")).rstrip("。")
-        if _SECRET.search(item.text):  # minutes get forwarded
+        if _SECRET.search(f"{item.text}\n{text}"):  # minutes get forwarded
             text = "见群聊"
         label = "答复" if self._minutes.period.holds(answer) else "此前答复"
         return "，".join(filter(None, [asked, f"{label}：{text}（{self._who_when(answer)}）"]))
@@ -221,12 +228,18 @@ def _line(item: Item, text: str) -> Line:
     return Line(text, item.evidence, item=item.key)
 
 
+def _as_last_asked(question: Item) -> str:
+    again = question.last(Action.ASKED)
+    worded = again.text if again and again.origin is Origin.MODEL else None
+    return (worded or question.text).rstrip("?？。")
+
+
 def _headed(topic: Topic) -> str:
     """A summary under its title, unless it names its own subject."""
     summary = topic.summary.rstrip("。")
     opening = summary[: 2 * len(topic.title) + 4]
-    named = sum(char in opening for char in topic.title) >= 0.6 * len(topic.title) or "：" in opening
-    return summary if named else "：".join(filter(None, [topic.title, summary]))
+    named = sum(char in opening for char in topic.title) >= 0.6 * len(topic.title)
+    return summary if named else ("，" if "：" in opening else "：").join(filter(None, [topic.title, summary]))
 
 
 def _clipped(text: str, length: int = 40) -> str:

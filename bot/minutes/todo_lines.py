@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from enum import StrEnum
 
 from bot.delivery.post import Line
@@ -15,18 +15,16 @@ from rules.script import plain
 from rules.workdays import add_workdays
 
 SOON_WORKDAYS = 2
-MAX_REMARKS = 3
-FRESH = timedelta(days=3, hours=12)
-"""How long a report of progress is repeated beside a todo that is not late."""
+MAX_REMARKS = 2
 _TOLD = 0.65
 """The share of a text's words that other lines must hold for it to be a repeat."""
 _NAMES_THE_WORK = 0.35
 _FIGURE = re.compile("[0-9]+")
 _FOR_ALL = re.compile("^全[员員]|（全[员員体體][^（）]{0,4}）$")
 _EXPLAINED = {Action.NOTED: "", Action.DUE_MOVED: "改期", Action.REASSIGNED: "换人", Action.REOPENED: "返工"}
-_EVERYONE = re.compile(
-    "大家|各位|所有人|全[员体]|每个?人|各(?:自|部门|科室|门?店|组|班)|@all|人人|^.{1,5}们[, ]|都[得要给交发填报把]"
-)
+_EVERYONE = re.compile("大家|所有人|全[员体]|每个?人|@all|人人")
+_SEVERAL = re.compile("各[位自部科门店组班]|^.{1,5}们[, ]|都[得要给交发填报把]")
+_HAS_SUBJECT = re.compile(r"各|(?!每人|全[员体])\w{2,8}[将须需]")
 _NEAR_DAYS = {0: "今天", 1: "明天"}
 
 
@@ -37,6 +35,7 @@ class State(StrEnum):
     NEW = "新增"
     DELAYED = "延期"
     HANDED = "换人"
+    TAKEN = "已认领"
     CHANGED = "变更"
     PROGRESS = "进展"
     TODAY = "今日到期"
@@ -73,7 +72,8 @@ class TodoLines:
             was = self._before(item).due
             if was and was.day and due and was.day < due:
                 return State.DELAYED
-            return State.HANDED if self._before(item).owner not in (None, item.owner) else State.CHANGED
+            former = self._before(item).owner
+            return State.CHANGED if former == item.owner else State.TAKEN if former is None else State.HANDED
         if changes:
             return State.PROGRESS
         if due is None or due > self._soon:
@@ -130,7 +130,10 @@ class TodoLines:
         name, former = self._roster.name(item.owner), self._roster.name(self._before(item).owner)
         if name is None:
             source = self._minutes.sources.get(item.created.evidence[0]) if item.created.evidence else None
-            return "全员" if source and not former and _EVERYONE.search(plain(source.text)) else "待定"
+            said = plain(source.text) if source and not former else ""
+            if _EVERYONE.search(said) and not _HAS_SUBJECT.match(plain(item.text)):
+                return "全员"
+            return "相关人员" if _EVERYONE.search(said) or _SEVERAL.search(said) else "待定"
         department = self._department(item) if with_department else None
         owner = f"{name}（{department}）" if department else name
         return f"由{former}改为{owner}" if former and former != name else owner
@@ -153,25 +156,25 @@ class TodoLines:
         return wording.day(day, self._today)
 
     def _named(self, day: date, due: Due) -> str:
-        clock = f"{due.at:%H:%M}" if due.at else ""
+        clock = f"{due.at:%H:%M}" if due.at else "".join(wording.PART_OF_DAY.findall(due.text)[:1])
         if near := _NEAR_DAYS.get((day - self._today).days):
             return f"{near}（{self._day(day)}）{clock}"
         return f"{self._day(day)}（{wording.weekday(day)}）{clock}"
 
     def _progress(self, item: Item) -> list[str]:
         """Why it changed in the period, and the latest word on how far it is. A task for several has each one's."""
-        start = self._minutes.period.start
-        since = datetime.min if item.overdue(self._now) else min(self._now - FRESH, start)
-        remarked = [s for s in item.steps if s.action in _EXPLAINED and s.time >= since and self._remark(s, item)]
+        remarked = [step for step in item.steps if step.action in _EXPLAINED and self._remark(step, item)]
         reason = next((step for step in reversed(remarked) if step.action is not Action.NOTED), None)
         reports = [s for s in remarked if s.action is Action.NOTED and (reason is None or s.time >= reason.time)]
         latest = (
             list({step.by: step for step in reports}.values())[-MAX_REMARKS:] if item.owner is None else reports[-1:]
         )
         rows = []
+        if (before := self._before(item)).text != item.text:
+            rows.append(f"原为：{before.text}")
         if reason and self._minutes.period.holds(reason):
             rows.append(self._remark(reason, item))
-        elif reason and not latest and item.overdue(self._now):
+        elif reason and not latest:
             rows.append(f"{self._day(reason.time.date())}{_EXPLAINED[reason.action]}：{self._remark(reason, item)}")
         if latest:
             day = max(step.time for step in latest).date()

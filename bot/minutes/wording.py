@@ -12,7 +12,7 @@ NO_DEPARTMENT = "其他"
 _WEEKDAYS = "一二三四五六日"
 _DATED = re.compile(r"\d{1,2}月\d{1,2}")
 _DAY_OF_MONTH = re.compile(r"([0-9]{1,2}) ?[日号號]")
-_PART_OF_DAY = re.compile("[上中下]午|[早晚]上")
+PART_OF_DAY = re.compile("[上中下]午|[早晚]上")
 _RELATIVE = re.compile(
     r"[今明后後昨]|周|週|星期|礼拜|禮拜|月[底初中]|[天时時][内內后後]|[上下]班|[上中下]午|[早晚]上|(?i:eod|today|tomorrow)"
 )
@@ -61,7 +61,7 @@ def deadline(due: Due, said: date, today: date) -> str:
         return f"{due.day.month}月{of_month[1]}{due.text[of_month.end() - 1 :]}"
     if said != today and _RELATIVE.search(due.text) and not _still_means(due, today):
         return f"{dated}（原话“{due.text}”）"
-    if due.day == today and _PART_OF_DAY.match(due.text):
+    if due.day == today and PART_OF_DAY.match(due.text):
         return f"今天{due.text}（{day(due.day, today)}）"
     return f"{due.text}（{day(due.day, today)}）"
 

@@ -16,9 +16,10 @@ from rules.checks.scene import Ground, Scene
 from rules.checks.statements import check_answer, check_item, check_remark, check_topic, is_sound
 from rules.checks.wording import coverage, said
 from rules.duplicates import same
-from rules.ledger import Action, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
+from rules.ledger import Action, Due, Item, Key, Kind, Numbering, Origin, Status, Step, advance, start
 from rules.messages import in_order
 from rules.reading import Findings, Reading
+from rules.script import plain
 
 MAX_TOPICS_A_DAY = 6
 
@@ -138,7 +139,7 @@ class _Reviewer:
         else:
             key = earlier.key
             ground.repairs.append(f"repeats {kind} {key.number}, and was added to it")
-            if due and due.day and (earlier.due is None or earlier.due.iso != due.iso):
+            if _differs(due, earlier.due):
                 self._record(replace(_step(key, Action.DUE_MOVED, ground), due=due))
             else:
                 self._record(_step(key, Action.ASKED if kind is Kind.QUESTION else Action.NOTED, ground))
@@ -197,7 +198,9 @@ class _Reviewer:
         match action:
             case Action.ASKED:
                 others = self._split_askers(ground)
-                for asker in (ground, *others):
+                worded = is_sound(claim.text, item, ground, self._scene)
+                self._record(replace(_step(item.key, action, ground), text=claim.text if worded else None))
+                for asker in others:
                     self._record(_step(item.key, action, asker))
             case Action.DUE_MOVED:
                 self._move(item, claim, ground)
@@ -253,7 +256,7 @@ class _Reviewer:
         handover = replace(_step(item.key, Action.REASSIGNED, ground), owner=owner, text=reason)
         self._record(_step(item.key, Action.NOTED, ground) if owner == item.owner else handover)
         due = check_due(claim, ground, self._scene, item.due)
-        if due and due.day and (item.due is None or due.iso != item.due.iso):
+        if _differs(due, item.due):
             self._record(replace(_step(item.key, Action.DUE_MOVED, ground), due=due))
 
     def _record(self, step: Step) -> None:
@@ -271,6 +274,13 @@ class _Reviewer:
 def _step(key: Key, action: Action, ground: Ground) -> Step:
     cause = ground.cause
     return Step(key, action, cause.time, ground.evidence, Origin.MODEL, by=cause.author, doubtful=ground.doubtful)
+
+
+def _differs(due: Due | None, current: Due | None) -> bool:
+    """Whether a deadline replaces the current one: another day, or a wait for something in place of a day."""
+    if due is None or (due.day is None and not cues.CONDITIONAL.search(plain(due.text))):
+        return False
+    return current is None or due.iso != current.iso
 
 
 def _touches(item: Item, ground: Ground, scene: Scene) -> bool:

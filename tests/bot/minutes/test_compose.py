@@ -70,6 +70,7 @@ def test_a_todo_is_headed_by_what_happened_to_it_and_its_deadline_turns_into_a_d
         " 负责人：全员；期限：今天（6月4日）",
         "【明日到期】#1 给客户寄样机",
         " 负责人：马骁（销售）；期限：明天（6月5日）",
+        " 6月2日改期：供应商缺料",
     ]
     assert body(app, "2026-06-08")[1:4] == [
         "【已逾期】#1 给客户寄样机",
@@ -118,6 +119,16 @@ def test_a_todo_that_is_said_to_be_done_is_not_called_late(after_the_order):
     say(app, "2026-06-02 09:00", "林晓", "听说样机寄了")
     assert body(app, "2026-06-02")[1] == "· #1 给客户寄样机：是否已完成？林晓说“听说样机寄了”"
     assert "逾期1天" not in post(app, "2026-06-04").text and "是否完成待确认" in post(app, "2026-06-04").text
+
+
+def test_a_question_asked_again_is_shown_in_its_latest_words(after_the_order):
+    app = after_the_order(
+        entry("question", "N1", [2], "打车能报吗", text="打车费能否报销"),
+        entry("ask", "N1", [3], "去机场打车给报不", text="去机场的打车费能否报销"),
+    )
+    say(app, "2026-06-02 09:00", "林晓", "打车能报吗")
+    say(app, "2026-06-02 15:00", "马骁", "去机场打车给报不")
+    assert body(app, "2026-06-02")[-1] == "· 去机场的打车费能否报销？林晓今天提出，马骁今天再问，尚无答复"
 
 
 def test_a_password_is_not_repeated_in_minutes(after_the_order):

@@ -118,6 +118,11 @@ def test_whoever_did_the_work_in_passing_owns_it_even_if_they_name_the_former_ow
     assert changed("owner", [f"许静: {words}"], owner="许静").owner != QUOTATION.owner
 
 
+def test_a_handover_may_turn_a_date_into_a_wait():
+    moved = changed("owner", ["周岚: 报价单转给许静，拿到成本后两天内发"], owner="许静", due="拿到成本后两天内")
+    assert moved.due == Due("拿到成本后两天内")
+
+
 def test_a_handover_may_bring_a_new_deadline():
     result = changed("owner", ["周岚: 报价单转给许静 周五前"], owner="许静", due="周五前")
     assert (result.owner, result.due.iso) == (4, "2026-06-05")
