@@ -73,6 +73,8 @@ def choose(ranking: Ranking, pool: Pool, aim: Aim) -> Choice:
     certainty = chance("answerable", signs) if signs else 0.0
     if candidates.is_of_another_thing():
         certainty = min(certainty, POSSIBLE)
+    elif ranking.follows and ranking.question.subjectless:  # the turn before has shown that the subject is known
+        certainty = min(1.0, 2 * certainty)
     if certainty < CERTAIN and (todos := _todos(ranking, [], aim)):
         return Choice(todos=todos, certainty=CERTAIN)
     if certainty < POSSIBLE:
@@ -144,7 +146,9 @@ def nothing(ranking: Ranking, closest: Sequence[Hit] = ()) -> Choice:
     want = words.WANTS.get(ranking.question.want or "")
     alike = (hit for hit in ranking.hits if hit.asks and hit.own >= 0.7 and not _is_answered(hit, ranking))
     asked = next((hit for hit in alike if want is None or want.search(hit.text)), None)
-    return Choice(unanswered=asked, nearest=[] if asked else [hit for hit in closest if not _only_asks(hit)][:2])
+    facts = {"figure", "dated", "done", "pending"}
+    telling = [hit for hit in closest if not _only_asks(hit) and (hit.own >= NEAR or not hit.marks.isdisjoint(facts))]
+    return Choice(unanswered=asked, nearest=[] if asked else telling[:2])
 
 
 def _leading(candidates: Candidates, hits: Sequence[Hit], standing: Mapping[int, float], aim: Aim) -> list[Hit]:
