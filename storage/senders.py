@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, Select, bindparam, case, column, func, select
+from sqlalchemy import JSON, Executable, bindparam, case, column, func, select
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlmodel import col
 
@@ -53,7 +53,7 @@ def of_new(session: Session, claims: Sequence[Claim], start: datetime, end: date
 
 
 @cache
-def _query(postgres: bool) -> Select[Any]:
+def _query(postgres: bool) -> Executable:
     """Each claim is looked up by subqueries of its own, since a planner may answer a join by reading a whole table."""
     elements = func.jsonb_array_elements if postgres else func.json_each
     claims = elements(bindparam("claims", type_=JSONB() if postgres else JSON())).table_valued(column("value", JSON))
