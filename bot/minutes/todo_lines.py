@@ -20,10 +20,11 @@ _TOLD = 0.65
 """The share of a text's words that other lines must hold for it to be a repeat."""
 _NAMES_THE_WORK = 0.35
 _FIGURE = re.compile("[0-9]+")
-_FOR_ALL = re.compile("^全[员員]|（全[员員体體][^（）]{0,4}）$")
+_FOR_ALL = re.compile("^全(?:[员員]|[体體](?:[同职職员員人][事工员員])?)|（全[员員体體][^（）]{0,4}）$")
 _EXPLAINED = {Action.NOTED: "", Action.DUE_MOVED: "改期", Action.REASSIGNED: "换人", Action.REOPENED: "返工"}
-_EVERYONE = re.compile("大家|所有人|全[员体]|每个?人|@all|人人")
-_SEVERAL = re.compile("各[位自部科门店组班]|^.{1,5}们[, ]|都[得要给交发填报把]")
+_EVERYONE = re.compile("大家|各位(?=[, :]|同[事志仁]|$)|所有人|全[员体]|每个?人|@all|人人")
+_EACH_UNIT = re.compile("各(?:部门|科室|门?店|班组|小?组|班|单位|项目部?)")
+_SEVERAL = re.compile("各[位自]|^.{1,5}们[, ]|都[得要给交发填报把]")
 _HAS_SUBJECT = re.compile(r"各|(?!每人|全[员体])\w{2,8}[将须需]")
 _NEAR_DAYS = {0: "今天", 1: "明天"}
 
@@ -131,6 +132,8 @@ class TodoLines:
         if name is None:
             source = self._minutes.sources.get(item.created.evidence[0]) if item.created.evidence else None
             said = plain(source.text) if source and not former else ""
+            if units := _EACH_UNIT.search(said):
+                return units[0]
             if _EVERYONE.search(said) and not _HAS_SUBJECT.match(plain(item.text)):
                 return "全员"
             return "相关人员" if _EVERYONE.search(said) or _SEVERAL.search(said) else "待定"

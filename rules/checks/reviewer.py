@@ -286,4 +286,6 @@ def _differs(due: Due | None, current: Due | None) -> bool:
 def _touches(item: Item, ground: Ground, scene: Scene) -> bool:
     """A note changes nothing, so any tie to the item will do."""
     involved = (item.owner, *(step.by for step in item.steps))
+    if any(message.seq in item.evidence for message in scene.around(ground.cited, after=0)):
+        return True
     return any(m.author in involved for m in ground.cited) or coverage(item.text, ground.cited, scene.roster) > 0

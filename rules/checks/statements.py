@@ -24,6 +24,7 @@ _TOPIC_COVERAGE = 0.35
 _QUESTION_COVERAGE = 0.25
 _REMARK_COVERAGE = 0.2
 _REPORTING = re.compile("通报|通知|告知|表示|提醒|反映|报告|要求|注意|可能|影响")
+_TITLE = re.compile("《[^《》]{1,40}》")
 _FORMERLY = re.compile(r"(?:台账|此前|之前|先前|原先)(?:的?(?:结论|待办|记录)|[中里])?|(?=原定)")
 
 
@@ -81,7 +82,7 @@ def _restates(claim: Claim, ground: Ground, scene: Scene) -> bool:
 
 def _says_object(claim: Claim, ground: Ground, scene: Scene) -> bool:
     """A task opens with a verb of the writer's choosing, so what follows it is enough."""
-    rest = claim.text[2:]
+    rest = _TITLE.sub(" ", claim.text[2:])  # a title may have been taken from the talk before
     return bool(scene.terms(rest)) and coverage(rest, ground.cited, scene.roster) >= 0.6
 
 

@@ -137,7 +137,7 @@ def test_the_work_of_others_outlives_an_erased_member(app, webhook):
         1: (Status.OPEN, False),
         2: (Status.DONE, True),
     }
-    assert "【未指定到人】#1" in minutes(app)
+    assert "负责人：待定" in minutes(app)
     assert "报价单" in ask(app, "报价单进展怎么样").text
     add_administrator(app)
     with serving(app) as address, Client(base_url=address) as admin:

@@ -68,3 +68,9 @@ def test_a_short_question_may_be_given_the_subject_of_the_talk_before_it():
     entry = change("question", "N1", [2], "圆的还是方的", text="展台桌子用哪种形状")
     findings = read(["周岚: 展台的桌子该订了", "许静: 圆的还是方的"], entry)
     assert [step.text for step in findings.steps] == ["展台桌子用哪种形状"]
+
+
+def test_a_task_may_name_the_title_that_it_is_for_and_a_bystanders_remark_on_it_is_kept():
+    todo = change("todo", "N1", [1], "我来打PDF", text="制作《北岸年鉴》PDF", owner="马骁")
+    findings = read(["马骁: 等稿子齐了我来打PDF", "许静: 印厂排队较久"], todo, change("note", "N1", [2], "排队较久"))
+    assert ([step.text for step in findings.steps], findings.warnings) == (["制作《北岸年鉴》PDF", None], [])
