@@ -56,7 +56,7 @@ def test_a_restored_database_holds_and_finds_the_same_and_gives_fresh_ids(app, w
         assert found(restored, words) == found(app, words) != ([], [])
     assert ask(restored, "保证金是多少").text == ask(app, "保证金是多少").text
     assert say(restored, "2026-06-02 09:00", "新人", "我今天把合同寄给客户") > gone
-    assert "#3 新人" in minutes(restored, "2026-06-02")
+    assert "#3 把合同寄给客户\n\u3000负责人：新人" in minutes(restored, "2026-06-02")
     lived_in(restored, webhook, "second")  # a new row in every table
 
 
