@@ -69,7 +69,11 @@ _SYNONYMS = {
 _SYNONYM = re.compile("|".join(f"({pattern})" for pattern in _SYNONYMS.values()))
 _STANDARD = list(_SYNONYMS)
 _YES_OR_NO = re.compile("是不是|是否|(可)不可(?=以)|(能)否|(?P<verb>[能有要会])[不没](?P=verb)")
-_REPORT = re.compile(r"\w{1,12}了(\W{0,4})")
+_REPORT = re.compile(r"(?:\w{1,12}了|[一-鿿]{1,10}已[一-鿿]{1,6}|[一-鿿]{1,10}(?:完[成毕]|正常|合格))\W{0,4}")
+_OWN = re.compile("我(?!们)|本人")
+_ASKING = re.compile(
+    rf"[?吗呢么嘛啥咋哪谁几]|多[少久长]|如何|怎样|为何|何时|能否|还是|[请同]问|咨询|请教|问一?下|知道|{_YES_OR_NO.pattern}"
+)
 _OPEN_QUESTION = re.compile("怎么|什么|哪|多久|多少")
 # A question is the same question without these. A statement is not: 发了 is not 发, and 我的 names an owner.
 _LIGHT_IN_QUESTIONS = re.compile("[的了是还都]|这个|吗$")
@@ -94,7 +98,7 @@ def same(a: str, b: str, names: Collection[str] = ()) -> bool:
     first, second = _wording(a, pattern), _wording(b, pattern)
     if not (first.letters and second.letters):
         return plain(a).strip() == plain(b).strip()
-    if {_asks(a), _asks(b)} == {True, False}:
+    if _asks(a) != _asks(b):
         return False
     return first.letters == second.letters or (first.block == second.block and _alike(first, second))
 
@@ -132,22 +136,24 @@ def _merge(copies: Iterable[list[Message]], names: re.Pattern[str]) -> list[list
 def _by_reference(group: list[Message]) -> Iterable[list[Message]]:
     """Parts the same words that point at different things.
 
-    Those are 明天 said on two days, replies to two messages, and a bare 发了, which asks or tells of its own day.
+    Those are 明天 said on two days, replies to two messages, 我的 from two people, a question and the statement that
+    answers it, and a short report such as 发了, which tells of its own day.
     """
     parts: dict[Hashable, list[Message]] = defaultdict(list)
     for message in sorted(group, key=in_order):
         times = tuple((span.day, span.at) for span in find_times(message.text, message.time))
         quoted = message.quote.text if message.quote else None
-        asks = _asks(message.text)
-        moment = None if asks is None else (asks, message.time.date())
-        parts[times, message.reply_to, quoted, frozenset(message.mentions), moment].append(message)
+        normal = plain(message.text).strip()
+        day = message.time.date() if _REPORT.fullmatch(normal) and not _OPEN_QUESTION.search(normal) else None
+        asks = _asks(normal)
+        speaker = message.author if not asks and _OWN.search(normal) else None
+        parts[times, message.reply_to, quoted, frozenset(message.mentions), asks, day, speaker].append(message)
     return parts.values()
 
 
-def _asks(text: str) -> bool | None:
-    """For a bare report such as 发了, whether its mark makes it a question. None for any other text."""
-    report = _REPORT.fullmatch(plain(text).strip())
-    return "?" in report[1] if report and not _OPEN_QUESTION.search(report[0]) else None
+def _asks(text: str) -> bool:
+    """Whether a text asks, by its words or else by its mark alone, as 发了？ does."""
+    return _ASKING.search(plain(text)) is not None
 
 
 def _stands_alone(text: str, letters: str) -> bool:

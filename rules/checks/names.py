@@ -18,7 +18,8 @@ _CALL = re.compile(
     rf"|([{SURNAMES}周高方任金石白江余于小老阿][一-鿿]{{1,2}}|[A-Z][a-z]{{2,11}})[ ,，:：])"
 )
 _NOBODY = re.compile("所有|全[体员]|大家|助[手理]|机器人|管家|^all$|^everyone$|bot$|[部组科店群们层]$")
-_TITLES = ("总", "工", "姐", "哥", "经理", "老师", "主任", "师傅")
+TITLES = ("总", "哥", "姐", "工", "老师", "经理", "主任", "师傅", "医生", "律师", "会计", "店长", "教练")
+"""What follows a surname in a nickname. The rules find owners by the same list."""
 
 
 @lru_cache(maxsize=8)
@@ -43,4 +44,4 @@ def _guesses(member: Member) -> list[str]:
         return []
     surname, given = name[0], name[1:]
     familiar = [f"小{surname}", f"老{surname}", f"阿{name[-1]}", f"{name[-1]}哥", f"{name[-1]}姐"]
-    return [*familiar, *(surname + title for title in _TITLES), *([given] if len(given) == 2 else [])]
+    return [*familiar, *(surname + title for title in TITLES), *([given] if len(given) == 2 else [])]

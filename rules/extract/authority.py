@@ -2,10 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from datetime import date, datetime, time
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from rules.extract.book import Book
 from rules.extract.lines import Line
+from rules.ledger import Action, Item, Kind, Status, Step, advance, start
 from rules.members import Member, Roster
 from rules.script import plain
 
@@ -31,11 +35,46 @@ def is_chief(line: Line, book: Book) -> bool:
         return True
     if clear or not book.leads(line.author, line.time):
         return False
-    todos = [item for member in book.roster for item in book.owned(member.id, line.time)]
-    orders = [item for item in todos if item.created.by != item.owner]
-    balance = Counter(item.created.by for item in orders)
-    balance.subtract(item.owner for item in orders)
+    day = line.time.date()
+    if book not in _BALANCES or _BALANCES[book].day != day:
+        _BALANCES[book] = _Balance(book, day)
+    balance = _BALANCES[book].after(book.steps)
     return 0 < balance[line.author] == max(balance.values(), default=0)
+
+
+class _Balance:
+    """For each member, the open todos given to others less those got from others.
+
+    All todos are counted once a day. From then on only the new steps are.
+    """
+
+    def __init__(self, book: Book, day: date) -> None:
+        self.day = day
+        self._seen = len(book.steps)
+        morning = datetime.combine(day, time.min)
+        self._todos = {item.key: item for member in book.roster for item in book.owned(member.id, morning)}
+        self._counts: Counter[int | None] = Counter()
+        for item in self._todos.values():
+            self._count(item, 1)
+
+    def after(self, steps: Sequence[Step]) -> Counter[int | None]:
+        for step in steps[self._seen :]:
+            if old := self._todos.get(step.key):
+                self._count(old, -1)
+            elif step.key.kind is not Kind.TODO or step.action is not Action.CREATED:
+                continue
+            self._todos[step.key] = advance(old, step) if old else start(step)
+            self._count(self._todos[step.key], 1)
+        self._seen = len(steps)
+        return self._counts
+
+    def _count(self, item: Item, times: int) -> None:
+        if item.status is Status.OPEN and item.owner is not None:
+            self._counts[item.created.by] += times
+            self._counts[item.owner] -= times
+
+
+_BALANCES: WeakKeyDictionary[Book, _Balance] = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=4)

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from rules.checks.names import TITLES
 from rules.members import Member, Naming, Roster
 from rules.script import plain
 
-_TITLES = ("总", "哥", "姐", "工", "老师", "经理", "主任", "师傅", "医生", "律师", "会计", "店长", "教练")
 _CALLED = re.compile(r"(?:^|(?<=[\s,。;!?请]))(?:([一-鿿]{2,3}?)(?=[\s,你您啊]|麻烦|辛苦|负责|牵头|$)|[一-鿿]{2})")
 """A given name may open any clause. A surname counts only in a call: elsewhere 陈总 may well be a customer."""
 
@@ -17,7 +17,7 @@ class Nicknames:
         bearers: dict[str, list[Member]] = defaultdict(list)
         for member in roster:
             if not member.left and re.fullmatch("[一-鿿]{2,3}", name := plain(member.name)):
-                for form in {"小" + name[0], "老" + name[0], name[-2:], *(name[0] + title for title in _TITLES)}:
+                for form in {"小" + name[0], "老" + name[0], name[-2:], *(name[0] + title for title in TITLES)}:
                     bearers[form].append(member)
         self._members = {form: found[0] for form, found in bearers.items() if len(found) == 1}
         self._roster = roster

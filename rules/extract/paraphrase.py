@@ -7,15 +7,17 @@ different nouns are the likeliest to be confused, and are never one.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import product
 from math import inf
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Prefix
 
+from rules.extract import twins
 from rules.extract.book import Book
 from rules.extract.clauses import Clause, is_content
 from rules.extract.lines import Line
-from rules.extract.question_cues import AGAIN, ASKING, FRAME, SLIGHT, SUBJECT, SUBJECTS, WANTED
+from rules.extract.question_cues import AGAIN, ASKING, FRAME, INTERROGATIVE, SLIGHT, SUBJECT, SUBJECTS, WANTED
 from rules.extract.words import cues, synonyms
 from rules.ledger import Kind
 from rules.tokens import tokens
@@ -27,6 +29,7 @@ _KINDRED = re.compile(
 )
 _UNIT = re.compile(r"[a-z][a-z\d]+|\d{2,}|[一-鿿]")
 _NO_SUBJECT = re.compile("最[长多少晚早快迟]|这样|那样")
+_WHETHER = re.compile(r"还\w{1,2}吗|有\w{1,6}吗")
 _LONGEST = 150
 _SAME_WORDING = 4
 """So many characters in a row, with a word of asking among them."""
@@ -56,7 +59,7 @@ def _asks_quietly(text: str) -> bool:
 
 
 def likeness(old: Line, line: Line, book: Book) -> float:
-    """About one for each word that the questions share. Below zero if they name different things."""
+    """About one for each word that the questions share. Below zero if they name or want different things."""
     a, b = _matter(old), _matter(line)
     runs = _common_runs(a.text, b.text)
     words = sum(_weight(run, line, book) for run in runs)
@@ -68,15 +71,16 @@ def likeness(old: Line, line: Line, book: Book) -> float:
     covered = set(_UNIT.findall(" ".join(runs))) | {char for group in subjects for word in group for char in word}
     characters = len(a.units & b.units - covered - SLIGHT)
     matter = words + len(subjects) + 0.4 * min(characters, 3)
-    if matter and contrast(old, line):
+    if contrast(old, line) or not _want_the_same(old, line):
         return -inf
-    if matter < 0.8 or not _want_the_same(old, line):
+    wanted = a.wanted ^ b.wanted
+    if matter < 0.8 or wanted == {"reason"} or (runs and not subjects and _only_asides(old, line, runs)):
         return min(matter, 0.8)
     share = len(a.units & b.units | covered & a.units & b.units) / (min(len(a.units), len(b.units)) or 1)
     again = line.has(AGAIN)
     hints = (bool(a.wanted & b.wanted), again, again and old.author == line.author, share >= 0.5)
     doubts = (
-        bool((a.wanted ^ b.wanted) & {"time"}) and not (a.wanted and b.wanted),
+        "time" in wanted and not (a.wanted and b.wanted),
         2 * _rival_subjects(old, line, runs),
     )
     return matter + 0.5 * (sum(hints) - sum(doubts))
@@ -117,7 +121,7 @@ def _common_runs(a: str, b: str) -> list[str]:
     for han in re.findall("[一-鿿]{2,}", a):
         shared = "".join("x" if han[i : i + 2] in b else " " for i in range(len(han) - 1))
         runs += [han[found.start() : found.end() + 1] for found in re.finditer("x+", shared)]
-    return [run for run in dict.fromkeys(runs) if not set(run) <= SLIGHT]
+    return [run for run in dict.fromkeys(runs) if not (set(run) <= SLIGHT or INTERROGATIVE.fullmatch(run))]
 
 
 def _weight(run: str, line: Line, book: Book) -> float:
@@ -127,13 +131,20 @@ def _weight(run: str, line: Line, book: Book) -> float:
     return 1 if run.isascii() else min(1 + 0.3 * (len(run) - 2), 1.6)
 
 
+def _only_asides(a: Line, b: Line, runs: Sequence[str]) -> bool:
+    """Whether what the two share lies outside both questions, in their reasons for asking."""
+    asked = " ".join(clause.plain for line in (a, b) for clause in core(line, asking(line) or line.clauses))
+    return not any(run in asked for run in runs)
+
+
 def _want_the_same(a: Line, b: Line) -> bool:
     ours, theirs = _matter(a).wanted, _matter(b).wanted
     if ours and theirs:
         return bool(ours & theirs) or ("status" in ours | theirs and b.has(AGAIN) and a.author == b.author)
     if (ours | theirs) & {"amount", "person"}:
-        return not any(line.has(cues.ASKING_WHETHER, cues.CHOOSING) and not _matter(line).wanted for line in (a, b))
-    return "reason" not in ours | theirs
+        other = b if ours else a
+        return not other.has(cues.ASKING_WHETHER, cues.CHOOSING, _WHETHER)
+    return True
 
 
 def wanted_by(text: str) -> set[str]:
@@ -161,7 +172,15 @@ def contrast(a: Line, b: Line) -> bool:
     ours, theirs = set(_KINDRED.findall(a.plain)), set(_KINDRED.findall(b.plain))
     if ours and theirs and not ours & theirs:
         return True
-    return _same_wording(a, b) or _rival_modifiers(a, b)
+    asked = asking(a), asking(b)
+    return (
+        twins.name_rivals(tuple(core(a, asked[0])), tuple(core(b, asked[1])))
+        or any(twins.fill_one_frame(x, y, a.plain, b.plain) for x, y in product(asked[0][:2], asked[1][:2]))
+        or _same_wording(a, b)
+        or _rival_modifiers(a, b)
+        or _rival_openings(a, b)
+        or _rival_predicates(a, b)
+    )
 
 
 def _same_wording(a: Line, b: Line) -> bool:
@@ -195,13 +214,42 @@ def _own(line: Line, other: Line) -> set[str]:
 def _rival_subjects(a: Line, b: Line, runs: Sequence[str]) -> bool:
     """Whether each question opens with a name of its own, before anything that they share."""
 
+    # A name that is joined to the shared noun (地磅密码) has a rival in a longer opening too.
+    joined = any(_matter(line).text.strip().split(" ")[0].find(run) > 1 for line in (a, b) for run in runs[:1])
+    longest = 8 if joined else 6
+
     def opens_alone(line: Line, other: Line) -> bool:
         text = _matter(line).text
         opening = _UNIT.findall(text[: min((text.find(run) for run in runs), default=0)])
         own = [unit for unit in opening if unit in _own(line, other)]
-        return len(opening) <= 6 and len("".join(own)) >= max(2, 0.6 * len(opening))
+        return len(opening) <= longest and len("".join(own)) >= max(2, 0.6 * len(opening))
 
     return opens_alone(a, b) and opens_alone(b, a)
+
+
+def _rival_openings(a: Line, b: Line) -> bool:
+    """Whether two short questions want the same of things that they name differently: 早餐券在哪领, 停车券去哪领."""
+    if any(len(line.clauses) > 1 for line in (a, b)) or not _matter(a).wanted & _matter(b).wanted:
+        return False
+    texts = ["".join(unit for unit in _UNIT.findall(_matter(line).text) if unit not in SLIGHT) for line in (a, b)]
+    shared = next((char for char in texts[0] if char in texts[1]), None)
+    if shared is None or texts[0].partition(shared)[2][:1] != texts[1].partition(shared)[2][:1]:
+        return False
+    openings = [set(text.partition(shared)[0]) for text in texts]
+    ours, theirs = openings[0] & _own(a, b), openings[1] & _own(b, a)
+    return bool(ours and theirs) and len(ours | theirs) > 2
+
+
+def _rival_predicates(a: Line, b: Line) -> bool:
+    """Whether the two open with one subject and share nothing after it: 宿舍怎么申请, 宿舍的水电怎么交."""
+    texts = [_unframed(w.plain if is_content(w) else " " for c in asking(line)[:1] for w in c.words) for line in (a, b)]
+    first, second = (text.replace(" ", "") for text in texts)
+    length = Prefix.similarity(first, second)
+    ours, theirs = (set(_UNIT.findall(text[length:])) - SLIGHT for text in (first, second))
+    if length < 3 or ours & _matter(b).units or theirs & _matter(a).units:
+        return False
+    own = (ours & _own(a, b)) | (theirs & _own(b, a))
+    return len("".join(own)) > 1 and not b.has(AGAIN)
 
 
 def _rival_modifiers(a: Line, b: Line) -> bool:

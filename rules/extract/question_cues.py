@@ -37,11 +37,11 @@ AGAIN = any_of("""
 WANTED = {
     "time": any_of("""
         什么时候 啥时候 几时 何时 哪天 哪一天 几号 几点 多久 周几 星期几 礼拜几 什么时间 多长时间 多少[天年] 好久 几年
-        几个月
+        几个月 (?<![这那前好哪过])几天
     """),
     "amount": any_of("""
-        (?<![码号话令])(?<![码号话令]是)多少(?![了天年]) 几个点 几折 多[大高长远] (?<!哪)几[个件台天人张种次](?!月)
-        什么价 好多钱
+        (?<![码号话令])(?<![码号话令]是)多少(?![了天年]) 几个点 几折 多[大高长远] (?<!哪)几[个件台人张种次本回份](?!月)
+        [什啥]么?价 好多钱 [怎咋]么?(?:收费|卖)
     """),
     "status": any_of("(?<!消息)(?<!结论)了[吗没么] 多少了 到哪了 怎么样了 到没 好没 完没"),
     "reason": any_of("为什么 为啥 为何 [咋么]还 怎么[全都又会]"),
@@ -61,7 +61,7 @@ _SUBJECTS = """
 链接 网址 入口 url link 二维码
 快递费 邮费 运费 寄费 邮寄
 路费 车票 高铁 机票 交通费 差旅 车费 打车 油费
-住宿 酒店 宾馆 房费
+住宿 酒店 宾馆 房费 hotel
 饭补 餐补 餐费 伙食 吃饭 误餐 饭钱
 补贴 补助 津贴
 加班 夜班 通宵 值班
@@ -133,10 +133,65 @@ _SUBJECTS = """
 家属 家人 亲属
 委托书 授权书
 时区 utc 北京时间
+上限 限额 封顶 额度
+规格 格式 尺寸
+延期 延长 顺延 展期
+登录 登陆 login
+截止 deadline ddl
+预算 budget
+库存 存货 现货
+起订 起批 起做 moq
+交期 货期 工期
+排班 班表 轮班
+维修 报修 修理
+宿舍 寝室
+班车 通勤车 大巴
+工牌 胸牌 胸卡 工作证
 """
 SUBJECTS = {word: tuple(group.split()) for group in _SUBJECTS.strip().splitlines() for word in group.split()}
 """For each word, all those that a question on the same matter may use instead."""
 SUBJECT = any_of(" ".join(f"(?<![a-z]){word}(?![a-z])" if word.isascii() else word for word in SUBJECTS))
+_KINDS = """
+年假 病假 事假 婚假 产假 陪产假 丧假 调休
+高铁|火车|动车 机票|飞机 打车|出租|网约车 油费|加油|自驾 过路费
+社保|五险 公积金 个税
+专票|专用发票 普票|普通发票
+货梯 客梯 扶梯
+押金|保证金 订金|定金 尾款
+工资|薪水 奖金|奖励 提成|佣金
+饭补|餐补|餐费|伙食 住宿|房费|酒店 交通费|车补|路费 话补|话费
+公章 合同章 财务章 法人章
+中文 英文|英语 日文|日语 韩文|韩语
+小狗|带狗 小猫|带猫
+成人|大人 儿童|少儿|小孩|孩子|未成年 老人|老年 学生
+正式工|正式员工|全职 实习生 临时工|兼职 外包|派遣
+入职 离职 转正 退休
+甲方 乙方
+总部|总店|总公司 分部|分店|分公司
+批发 零售
+白班|早班 中班 夜班|晚班
+上午|早上 中午 下午 晚上
+工作日|平时 周末 节假日
+去年 今年 明年
+元旦 春节|过年 清明 五一|劳动节 端午 中秋 国庆
+寒假 暑假
+春季 夏季 秋季 冬季
+月卡 季卡 年卡 次卡
+安卓|android ios|苹果 鸿蒙|harmonyos
+微信 支付宝 现金
+空运 海运 陆运
+北京 上海 广州 深圳 杭州 南京 成都 重庆 武汉 西安 天津 苏州 香港
+"""
+KINDS = tuple(re.compile("|".join(f"({kind})" for kind in row.split())) for row in _KINDS.strip().splitlines())
+"""Things of which a question means one and not another, however alike the rest is. A bar joins words for one thing."""
+_OPPOSITES = "大小 新老 新旧 前后 上下 进出 入出 内外 左右 高低 长短 冷热 正副 买卖 借还 收付 单双"
+OPPOSITES = {
+    char: "".join(pair.replace(char, "") for pair in _OPPOSITES.split() if char in pair)
+    for char in _OPPOSITES.replace(" ", "")
+}
+INTERROGATIVE = any_of(
+    r"[哪谁啥几咋吗] 什么 怎么 如何 多[少久长大] 好[多久] 是否 能否 还是 (?P<verb>\w)[不没](?P=verb)"
+)
 FRAME = any_of(r"""
 请[问示教] 弱弱地? 再?问问?一?[下哈句次]子? 话说 有[人位个]\w{0,2}[问知]道? 需要 是否 能否 可以 到底 来着 现在 今年 这次
 这个月 咱们 我们 他们 自己 那个 这个 什么 时候 怎么 多少 哪[里儿个天些] 有没有 行不行 是不是 还是 客[户人] 公司 知道
@@ -145,6 +200,6 @@ FRAME = any_of(r"""
 """Words of asking, which say nothing of the matter."""
 SLIGHT = listed("""
 一 上 下 人 大 小 子 个 天 新 老 用 做 能 要 算 走 到 开 出 发 放 问 找 看 说 想 里 的 时 年 月 多 好 几 点 前 后 号 儿
-过
+过 家 应 该 去
 """)
 """Characters that any two questions may share."""

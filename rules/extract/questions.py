@@ -35,7 +35,10 @@ def hear_question(line: Line, book: Book, spent: set[Clause]) -> bool:
 
 
 def _echoed(line: Line, book: Book) -> Item | None:
+    """The question that a 同问 joins, unless it goes on to ask about something else."""
     earlier = book.answered_by(line, 1, timedelta(hours=2))
+    if paraphrase.asking(line):
+        earlier = [old for old in earlier if not paraphrase.contrast(old, line)]
     return next((item for old in earlier for item in _asked_in(old, book)), None)
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 from rules.extract.book import Book
 from rules.extract.conflicts import hear_conflict
 from rules.extract.decisions import hear_decision
+from rules.extract.grounding import grounded
 from rules.extract.lines import LONGEST_MESSAGE, Line
 from rules.extract.questions import hear_answer, hear_question
 from rules.extract.responses import hear_response
@@ -31,7 +32,7 @@ def extract(reading: Reading) -> Findings:
                 book.heard(line)
                 day.append(line)
         findings.topics.extend(topics_of(day, book))
-    return findings
+    return grounded(findings, reading)
 
 
 def _hear(line: Line, book: Book) -> None:

@@ -56,7 +56,7 @@ def topics_of(day: Sequence[Line], book: Book) -> list[Topic]:
                 subjects.append([news])
     weightiest = sorted(subjects, key=lambda told: -max(news.signs for news in told) - len(told))[:MOST_A_DAY]
     kept = weightiest[:2] + [told for told in weightiest[2:] if any(news.signs >= _NEWSWORTHY for news in told)]
-    return sorted(map(_topic, kept), key=lambda topic: topic.time)
+    return sorted((_topic(told, book) for told in kept), key=lambda topic: topic.time)
 
 
 def _news(line: Line, following: Sequence[Line], book: Book) -> _News | None:
@@ -138,13 +138,15 @@ def _same_subject(first: _News, news: _News) -> bool:
     return first.title in news.title or news.title in first.title
 
 
-def _topic(told: Sequence[_News]) -> Topic:
+def _topic(told: Sequence[_News], book: Book) -> Topic:
     """The two weightiest statements, each with its speaker."""
     title = min((news.title for news in told), key=len)
     distinct = {news.statement: news for news in reversed(told)}.values()
     chosen = sorted(sorted(distinct, key=lambda news: -news.signs)[:2], key=lambda news: news.line.time)
     parts = []
-    for speaker, said in groupby(chosen, key=lambda news: news.line.message.sender):
+    for speaker, said in groupby(
+        chosen, key=lambda news: book.roster.name(news.line.author) or news.line.message.sender
+    ):
         statements = (news.statement if news.title == title else news.title + news.statement for news in said)
         parts.append(f"{'；'.join(statements)}（{speaker}）")
     return Topic(title, "；".join(parts), told[0].line.time, tuple(news.line.seq for news in told), Origin.RULES)

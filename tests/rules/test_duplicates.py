@@ -103,3 +103,20 @@ def test_the_same_reply_to_two_messages_is_two_replies():
 
 def test_thousands_of_messages_on_one_template_stay_apart():
     assert seqs(said(*(f"工单{n}已处理完毕" for n in range(3000)), "工单7已处理完毕。")) == [[7, 3000]]
+
+
+@pytest.mark.parametrize("text", ["海报用蓝色那版", "这批货走空运", "华东区经销商的年度返利核算表已经发给财务了"])
+def test_a_question_is_not_the_statement_in_its_words(text):
+    assert seqs(said(f"{text}？", f"{text}。")) == []
+    assert not same(f"{text}？", text)
+
+
+def test_what_two_people_say_of_themselves_is_two_statements():
+    first, second = said("我的周报已提交", "我的周报已提交")
+    assert seqs([first, second]) == []
+    assert seqs([first, replace(second, author=first.author)]) == [[0, 1]]
+
+
+@pytest.mark.parametrize("text", ["机房巡检完毕", "健康证已上传", "冷库温度正常"])
+def test_a_routine_report_tells_of_its_own_day(text):
+    assert seqs(said(text, text, apart=timedelta(days=1))) == []
