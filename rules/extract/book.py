@@ -120,7 +120,7 @@ class Book:
         quote = line.message.quote
         if line.message.reply_to is None and quote and (opening := quote.text.strip().rstrip(".…")):
             return next((old for old in reversed(self.recent) if old.message.text.strip().startswith(opening)), None)
-        return self.line(line.message.reply_to)
+        return None if line.message.reply_to == line.seq else self.line(line.message.reply_to)
 
     def answered_by(self, line: Line, count: int, within: timedelta) -> list[Line]:
         """What a line may be answering: the one that it replies to, or else those just before."""

@@ -11,13 +11,13 @@ from rules.extract.figures import DAY, HOUR
 from rules.extract.lines import Line
 from rules.extract.listener import Listener
 from rules.extract.nouns import nouns_of
-from rules.extract.todos import for_everybody
+from rules.extract.outcomes import is_first_step, names_a_part
+from rules.extract.todos import PROMPTLY, for_everybody
 from rules.extract.words import cues, verbs
 from rules.ledger import Action, Item, Kind, Status
 from rules.script import plain
 from rules.tokens import tokens
 
-_AT_ONCE = timedelta(minutes=15)
 _ANY_WORK = (
     verbs.GENERAL
     | verbs.DELIVERING
@@ -36,9 +36,10 @@ class Completion(Listener):
         if item in self.book.citing(self.line, Kind.TODO, Action.DUE_MOVED):
             return False
         accepting = talk.is_acknowledgement(clause.plain) or (self.line.agrees and not clause.past)
-        if accepting and len(item.steps) == 1 and self.line.time - item.touched <= 4 * _AT_ONCE:
+        if accepting and len(item.steps) == 1 and self.line.time - item.touched <= 4 * PROMPTLY:
             return False  # 妥了 and 保证完成 accept the task
-        if self._is_partial(clause, (*near, *later), item):
+        excusing = item.owner != self.line.author and _did_it(clause)  # what comes first says why they stepped in
+        if is_first_step(clause, later, item) or self._is_partial(clause, later if excusing else (*near, *later), item):
             if not self.book.cites(item, self.line):
                 self.book.record(item, Action.NOTED, self.line)
             return True
@@ -61,13 +62,21 @@ class Completion(Listener):
         """Whether something of the task is left. Once it is named whole, what is left of other things is no matter."""
         own = self.book.parser.terms(item.text)
         whole = bool(clause.things) and set("".join(own)) <= set(clause.plain)
+        part = clause.after(clause.words[clause.shape.index("K")]) if "Kx" in clause.shape else None  # 报告的图好了
+        whole = whole and (part is None or part.words[0].plain in plain(item.text))
+        whole = whole or (bool(clause.things) and clause.things <= own and _repeats_verb(clause, item))
         if cues.INSTEAD.search(clause.plain):
             return cues.UNFINISHED.search(clause.plain) is not None
         pleading = any(c.deadline and (cues.ASKING_LEAVE.search(c.plain) or "要到" in c.plain) for c in around)
-        if pleading or (self.line.has(cues.RESCHEDULING) and self.line.has(cues.UNABLE)):
+        late = self.line.has(cues.MISSING_IT) or (self.line.has(cues.RESCHEDULING) and self.line.has(cues.UNABLE))
+        if pleading or (late and not whole):
+            return True
+        if part and names_a_part(clause, item, cues.FINISHED) and not _repeats_verb(part, item):
             return True
         others = [c for c in around if self._about(c, (), focus=False) in (None, item)]
-        others = [c for c in others if not (whole and len(c.things) > 0 and c.shape[0] == "x" and not c.terms & own)]
+        others = [c for c in others if not (whole and cues.MOVING_ON.search(c.plain))]
+        apart = [c for c in others if whole and c.things and c.shape[0] == "x" and not c.terms & (own | clause.terms)]
+        others = [c for c in others if c not in apart or (c.verb and c.verb == clause.verb)]
         return clause.under_way or any(
             cue.search(c.plain) for c in (clause, *others) for cue in (cues.UNFINISHED, cues.RESCHEDULING)
         )
@@ -84,12 +93,17 @@ class Completion(Listener):
             repeats = _repeats_verb(clause, match.item)
             if match.item.owner == self.line.author:
                 least = 0.5 if repeats else _least_shared(clause, self.book.parser.terms(match.item.text), plainly)
+            elif clause.shape.startswith("IK"):
+                continue  # 我的… is the speaker's own
             elif any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) or (
                 plainly and _did_it(clause) and things & self.book.parser.terms(match.item.text)
             ):
                 least = 1
             elif repeats or plainly or "收到" in clause.plain:
-                least = 1 if repeats and (len(things) < 4 or "I" in clause.front) else 2
+                witnessed = cues.WITNESSED.search(clause.plain) and not re.search("[NIYOK]", clause.shape)
+                if names_a_part(clause, match.item, cues.WORKING):
+                    continue
+                least = 1 if witnessed or (repeats and (len(things) < 4 or "I" in clause.front)) else 2
             else:
                 continue
             if match.shared >= least:
@@ -114,9 +128,9 @@ class Completion(Listener):
         if alike := [item for item in (mine if plainly else same_verb) if _is_short_for(clause, item)]:
             return max(alike, key=lambda item: (item in same_verb, item.steps[-1].time))
         if len(clause.things) > 1 or (clause.things and "VC" not in clause.shape):
-            rest = re.search("[也都全].[完好齐]", clause.plain) and len(same_verb) == 1
+            rest = re.search("(?:[也都全]|全部).[完好齐]|都.了$", clause.plain) and len(same_verb) == 1
             return next((item for item in same_verb if item in focus or rest), None)
-        if same_verb:
+        if same_verb and not re.search("Vx+E$", clause.shape):  # 下雨了
             return max(same_verb, key=lambda item: (item in focus, item.steps[-1].time))
         if bare and (len(focus) == 1 or (len(mine) == 1 and len(self.line.terms) <= 3 and not self._answers_other())):
             return (focus or mine)[0]
@@ -161,6 +175,8 @@ class Completion(Listener):
         line = self.line
         if (line.terms and not (len(line.terms) <= 3 and line.has(cues.FINISHED))) or self._answers_other():
             return []
+        if line.has(cues.INSTEAD):
+            return []  # it is somebody else's work
         soon = line.time + timedelta(days=2)
         due = [item for item in self.book.owned(line.author, line.time) if item.overdue(soon)]
         return due if len(due) == 1 else []
@@ -179,34 +195,6 @@ class Completion(Listener):
                 self._close(item, in_person=False, said=line.clauses)
         elif any((_repeats_verb(c, item) or c.verb in _ANY_WORK or "I" in c.front) and not c.negated for c in told):
             self._close(item, in_person=any(word.tag == "I" for word in line.words), said=line.clauses)
-
-    def hear_outcome(self) -> None:
-        """Around its deadline, or naming it fully, the owner tells of what has happened and of no snag."""
-        line, book = self.line, self.book
-        told = [c for c in line.clauses if c.past and c.verb not in verbs.NOT_WORK and not cues.TROUBLE.search(c.plain)]
-        if not told or book.citing(line, Kind.TODO) or not (item := book.own_named_in(line)):
-            return
-        if line.asks or line.joking or line.idle or any(clause.prospective and clause.verb for clause in line.clauses):
-            return
-        if item.status is not Status.OPEN or line.has(cues.UNFINISHED, cues.UNABLE, cues.HEARSAY, cues.NOT_YET):
-            return
-        ripe = item.overdue(line.time + timedelta(days=1))
-        if len(self._wording(item) & line.terms) >= (1 if ripe else 3) and line.time - item.created.time > _AT_ONCE:
-            book.record(item, Action.DONE, line)
-
-    def hear_receipt(self) -> None:
-        """Whoever asked for a thing says that they have it: 收到了，样衣很好."""
-        line = self.line
-        if self.book.citing(line, Kind.TODO) or not any(cues.RECEIVED.match(c.plain) for c in line.clauses[:1]):
-            return
-        if line.asks or line.has(cues.UNFINISHED, cues.NOT_YET) or any(c.prospective for c in line.clauses):
-            return
-        for match in self._matches(line.clauses)[:1]:
-            item = match.item
-            spoke = any(old.author == item.owner for old in self.book.answered_by(line, 2, timedelta(hours=2)))
-            asked = item.created.by == line.author != item.owner and line.time - item.created.time > _AT_ONCE
-            if spoke and asked and match.shared >= 1:
-                self.book.record(item, Action.DONE, line)
 
     def _asked_after(self) -> Item | None:
         """The open todo of which somebody has just asked whether it is done."""
@@ -239,7 +227,11 @@ def _reports_an_end(clause: Clause, later: Sequence[Clause]) -> bool:
         return False
     if clause.asks or _looks_ahead(clause) or "X" in clause.shape[: clause.shape.find("E") + 1 or None]:
         return False
-    if re.search("了一下|了一眼|[遭被].{1,3}了$", clause.plain) and not re.search("[批签通]", clause.plain):
+    if re.search("恐难|难以|争取|[等待].{0,6}通过$", clause.plain) and not re.search("[EH]", clause.shape):
+        return False
+    if cues.FUTILE.search(clause.plain):
+        return False
+    if re.search("了下$|了一下|了一眼|[遭被].{1,3}了$", clause.plain) and not re.search("[批签通]", clause.plain):
         return False
     if re.search("cE$|gVC{0,2}E$", clause.shape) and not cues.FINISHED.search(clause.plain):
         return False  # a mishap, or something that others did
@@ -257,7 +249,9 @@ def _arrived(clause: Clause) -> bool:
 
 def _looks_ahead(clause: Clause) -> bool:
     """A time after the verb's result, as in 约好周五, is what was arranged and no deadline."""
-    return clause.prospective and not re.match("[xVK]+VCT", clause.shape)
+    over = clause.plain.endswith("完毕") and re.match("T[^TMP]*$", clause.shape) and "号" in clause.words[0].plain
+    over = over and not clause.plain.startswith("前", len(clause.words[0].plain) - 1)  # 2号泵更换完毕 gives no date
+    return clause.prospective and not (over or re.match("[xVK]+VCT", clause.shape))
 
 
 def _least_shared(clause: Clause, task: frozenset[str], plainly: bool) -> float:
@@ -266,7 +260,7 @@ def _least_shared(clause: Clause, task: frozenset[str], plainly: bool) -> float:
     if plainly and not cues.TROUBLE.search(clause.plain):
         return 1
     if not said or said[-1] in verbs.PREPARING | verbs.NOT_WORK or cues.TROUBLE.search(clause.plain):
-        return 4
+        return max(4, len(task) + 1)
     if task <= clause.terms:
         return 1
     if said[-1] in _ANY_WORK and len(clause.things) <= 2:
@@ -284,7 +278,7 @@ def _is_short_for(clause: Clause, item: Item) -> bool:
 def _wants_a_figure(item: Item, line: Line) -> bool:
     counted = any(figure.unit not in (DAY, HOUR) for figure in line.figures)
     verb = item.text[:2] if item.text[:2] in verbs.SPECIFIC | verbs.MEASURING else item.text[:1]
-    return counted and line.time - item.created.time > _AT_ONCE and verb in verbs.MEASURING
+    return counted and line.time - item.created.time > PROMPTLY and verb in verbs.MEASURING
 
 
 def _is_bare(clause: Clause) -> bool:
@@ -315,7 +309,7 @@ def _in_person(clause: Clause, near: Sequence[Clause], item: Item, terms: frozen
 
 def _repeats_verb(clause: Clause, item: Item) -> bool:
     said = [word.plain for word in clause.words if word.tag == "V" and word.plain not in verbs.LIGHT]
-    text = plain(item.text)
+    text = plain(item.text).replace("一下", "")
     if "收到" in clause.plain and re.search("[寄发送交]", text):
         return True
     stems = [verb[0] if verb[1:] in verbs.COMPLEMENTS | {"给", "回", "送"} else verb for verb in said]  # 寄出 is 寄

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from weakref import WeakKeyDictionary
 
 from rules.extract import matters, phrases, talk, wording
@@ -132,6 +132,10 @@ def _lacks_object(clause: Clause) -> bool:
     return clause.substance < 2 or bool(sending_for)
 
 
+def _ends_work(clause: Clause) -> bool:
+    return clause.verb in verbs.DELIVERING or (clause.verb in verbs.GENERAL and not clause.terms)
+
+
 def _earlier_chain(line: Line, book: Book) -> Line | None:
     """In a 接龙, each member sends the whole list again with one more entry."""
     if not any(clause.listed for clause in line.clauses):
@@ -155,7 +159,7 @@ class _Draft:
             c for c in self.earlier if c.sentence == self.clauses[0].sentence and c.is_deadline and not self.sequel
         ]
         dated = [(clause, clause.deadline) for clause in (*self.clauses, *ahead) if clause.deadline]
-        best = max(dated, key=lambda pair: (pair[1].deadline, pair[0].verb in verbs.DELIVERING), default=None)
+        best = max(dated, key=lambda pair: (pair[1].deadline, _ends_work(pair[0])), default=None)
         told = self.earlier if re.search("[NYPL]", self.clauses[0].shape) else ()
         limits = (c.deadline for c in reversed(told) if c.deadline and c.deadline.deadline and not c.past)
         return best[1] if best else None if self.sequel or self.clauses[0].listed else next(limits, None)
@@ -293,6 +297,9 @@ class _Draft:
             return False  # a nickname is a guess, until its bearer responds
         if self.actor.role is Role.NAMED and not self.clauses[0].listed and self._only_tells_or_asks(line, book):
             return False
+        teasing = self.actor.role is Role.NAMED and not (line.mentions or book.leads(line.author, line.time))
+        if teasing and re.search("负责|^建议", self.clauses[0].plain) and not (self.clauses[0].listed or line.jargon):
+            return False  # an equal has no say in who is in charge
         if self.due is None and "负责" in self.clauses[0].plain and not (self.clauses[0].listed or line.jargon):
             work = talk.is_businesslike(
                 " ".join(c.plain for c in (*self.earlier, *self.clauses)).replace("负责", "")
@@ -319,5 +326,8 @@ class _Draft:
             leisurely = span.last_day and not span.deadline and re.search("[SQ]", self.clauses[0].shape)
             return Due(span.text) if leisurely and span.day > line.time.date() else as_due(span)  # 下周抽空
         first = self.clauses[0]
+        heading = takewhile(lambda clause: not clause.listed, line.clauses[:6]) if first.listed else ()
+        if shared := next((c.deadline for c in heading if c.deadline and c.deadline.deadline), None):
+            return as_due(shared)  # 以下事项20号前完成
         found = cues.WAITING.search(line.plain, (*self.earlier[-1:], first)[0].words[0].start, first.words[-1].end)
         return Due(line.message.text[found.start() : found.end()]) if found else None

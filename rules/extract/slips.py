@@ -36,8 +36,24 @@ class Slips(Listener):
                 and line.has(cues.UNFINISHED, cues.UNABLE)
             ):
                 book.record(item, Action.NOTED, line)
+        elif item := self._settled():
+            self._move(item, line.clauses[0], doubtful=False)
         elif offer and not offer.asks and offer.substance <= 6 and (item := self._in_trouble(offer)):
             self._move(item, offer, doubtful=False)
+
+    def _settled(self) -> Item | None:
+        """The todo for which its giver settles on a day, whatever the owner's reason was: 那就周三."""
+        line = self.line
+        if not (line.plain.startswith("那") and line.clauses and re.match("RD?T", line.clauses[0].shape)):
+            return None
+        for old in (
+            self.book.answered_by(line, 1, _SAME_TALK) if line.clauses[0].substance < 2 and not line.asks else ()
+        ):
+            own = (item for item in self.book.citing(old, Kind.TODO) if item.owner == old.author)
+            item = next(own, None) or self.book.own_named_in(old)
+            if item and item.created.by == line.author != old.author:
+                return item
+        return None
 
     def _own(self) -> Item | None:
         """The speaker's todo that the line names, or that the speaker has just been asked about or reported on."""

@@ -6,12 +6,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 from rules.extract.book import Book
-from rules.extract.clauses import Clause
+from rules.extract.clauses import Clause, terms_of
 from rules.extract.completion import Completion
 from rules.extract.lines import Line
 from rules.extract.listener import Listener
+from rules.extract.nouns import noun_size
+from rules.extract.outcomes import Outcomes, names_a_part
 from rules.extract.slips import Slips, new_time
-from rules.extract.todos import for_everybody, moves
+from rules.extract.todos import PROMPTLY, for_everybody, moves
 from rules.extract.words import cues, verbs
 from rules.ledger import Action, Due, Item, Kind, Status
 from rules.times import TimeSpan, as_due
@@ -35,8 +37,7 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
     Slips(line, book, spent).hear()
     completion.hear_delivery()
     completion.hear_account()
-    completion.hear_outcome()
-    completion.hear_receipt()
+    Outcomes(line, book, spent).hear()
     changes.hear_mention()
     return spent
 
@@ -57,19 +58,20 @@ class _Changes(Listener):
                     or self.book.before(line, 1, _OVERNIGHT) == [old]
                 ):
                     continue
-                offer = next((c for c in line.clauses if c.deadline and "X" not in c.shape and len(c.terms) < 3), None)
+                offers = (c for c in line.clauses if c.deadline and not re.search("X|Tc", c.shape))
+                offer = next((c for c in offers if len(c.terms) < 3), None)
                 if offer and offer.deadline:
                     due = as_due(offer.deadline)
                     same = plea.due and plea.due.day == due.day and due.at is None
                     self.book.record(item, Action.DUE_MOVED, line, due=plea.due if same else due)
                     self.spent.add(offer)
-                elif line.agrees:
+                elif line.agrees or cues.ENDORSING.match(line.bare) or line.has(cues.RELENTING):
                     self.book.record(item, Action.DUE_MOVED, line, [old.seq], due=plea.due)
                 elif cues.DENYING.match(line.bare):
                     self.book.record(item, Action.NOTED, line)
 
     def cancellation(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
-        line, cue = self.line, _calling_off(clause, later)
+        line, cue = self.line, _calling_off(clause, later) or self._dropped(clause)
         if not cue or line.joking:
             return False
         if re.search("不用[你您]|[你您](?:就|先)?(?:不用|别)", clause.plain) and line.has(_SOMEBODY_ELSE):
@@ -78,6 +80,8 @@ class _Changes(Listener):
         if item is None and not clause.things and re.search("[NY]", clause.front):
             theirs = [todo for member in line.named for todo in self.book.owned(member, line.time)]
             item = theirs[0] if len(theirs) == 1 else None
+        if item is None and not line.terms - clause.terms and not clause.things:
+            item = self._offered_up()
         if item is None or cue in item.text:
             return False
         own = self._wording(item)
@@ -88,10 +92,36 @@ class _Changes(Listener):
         foreign = [term for term in clause.terms - own if not set(term) & set(cue)]
         if len(clause.terms & own) < 2 and (cue == "作废" or (len(foreign) > 1 and "X" not in clause.shape)):
             return False  # a plan, a version or another part of the same project is dropped
+        negated = re.search("X[^E]*E", clause.shape)
+        called_off = clause.words[negated.start() : negated.end()] if negated else ()
+        if clause.terms & own and noun_size(called_off) > 1 and not terms_of(called_off) & own:
+            return False  # 报表不用分区域了 says how to do it
+        if "K" in clause.shape and names_a_part(clause, item, cues.CALLING_OFF):
+            return False
         if clause.verb in ("改", "调", "修改", "动") and clause.verb not in item.text:
             return False  # it is good as it is
-        self.book.record(item, Action.CANCELLED, line)
+        unanswered = len(item.steps) == 1 and item.created.by == line.author and line.time - item.touched <= PROMPTLY
+        self.book.record(item, Action.WITHDRAWN if unanswered and cue == "算了" else Action.CANCELLED, line)
         return True
+
+    def _dropped(self, clause: Clause) -> str:
+        """The 不租了 that names a task by its own verb, whatever that is."""
+        found = re.search("(?:不再?(?=..?[了啦]$)|不用|不必|不再)([一-鿿]{1,2}?)[了啦]?$", clause.plain)
+        if not found or not re.search("(?<!V)XD?VE?$", clause.shape) or clause.verb in verbs.NOT_WORK:
+            return ""
+        if clause.times or not (item := self._about(clause, (), focus=False)) or not self._involved(item):
+            return ""
+        given_up = item.created.by == self.line.author and clause.shape.endswith("E")
+        given_up = given_up and not names_a_part(clause, item, cues.NEGATING)
+        return found.group() if given_up or found[1] in item.text else ""
+
+    def _offered_up(self) -> Item | None:
+        """The todo of which its owner has just asked whether it is still wanted: 车还订吗."""
+        for old in self.book.answered_by(self.line, 1, timedelta(hours=2)):
+            item = self.book.own_named_in(old) if old.has(cues.STILL_WANTED) else None
+            if item and item.status is Status.OPEN and old.author != self.line.author:
+                return item
+        return None
 
     def handover(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         heir = _heir(self.line, clause, near) if self.line.named or "I" in clause.shape else None
@@ -104,8 +134,8 @@ class _Changes(Listener):
             return False
         explicit = cues.HANDING_OVER.search(clause.plain)
         item = self._about(clause, near if len(clause.things) <= 1 else (), focus=len(clause.things) == 0)
-        if item is None and not clause.things - {"剩下"}:
-            item = self._left_undone()
+        if item is None and len(clause.things) <= 2 and (undone := self._left_undone()):
+            item = undone if set("".join(clause.things - {"剩下"})) <= set(undone.text) else None
         if item and item.owner == heir and re.search("归|转", clause.plain):
             return True  # it confirms a handover
         if item is None or item.owner == heir or for_everybody(item, self.book) or self.book.cites(item, self.line):
@@ -121,7 +151,8 @@ class _Changes(Listener):
             for c in later
             if not re.search("[NY]", c.shape) and not cues.ALSO.search(c.plain) and "B" not in c.shape and not c.past
         )
-        timed = next((c for c in (clause, *later) if c.deadline and new_time(c) and len(c.things - own) <= 2), None)
+        dated = (c for c in (clause, *later) if c.deadline and new_time(c))
+        timed = next((c for c in dated if len(c.things - own) <= 2 or cues.MOVING.search(c.plain)), None)
         if timed and timed.deadline and "不变" not in self.line.plain:
             self._move(item, timed.deadline, sure=True)
             self.spent.add(timed)
@@ -144,13 +175,15 @@ class _Changes(Listener):
         if (span := new_time(clause)) is None:
             return self._shift(clause, near, later)
         moved = cues.MOVING.search(clause.plain) or any(cues.RESCHEDULING.search(c.plain) for c in near)
+        moved = moved or (_sets_limit(clause) and any(cues.MOVING.search(c.plain) for c in near))
         unable = any(cues.UNABLE.search(c.plain) for c in (*near, clause))
         pleading = _pleads(clause, later)
         if not (moved or unable or pleading):
             return self._restated(clause, near, span)
-        if clause.past or (span.last_day and "才" in clause.plain):
+        if clause.past or any(map(_sets_limit, later)) or (span.last_day and "才" in clause.plain):
             return False
         item = self._about(clause, near, focus=bool(moved or pleading)) or self._just_named() or self._due_then(span)
+        item = item or self._closed_too_soon(clause, near)
         if item is None or not (self._involved(item) or item.owner in self.line.named or item.owner is None):
             return False
         others = self.line.named - {item.owner, item.created.by, self.line.author}
@@ -169,8 +202,17 @@ class _Changes(Listener):
             return False
         if re.search("最快|最早", clause.plain) and not (len(self.line.terms & own) > 1 or item in self.focus):
             return False
+        if item.status is Status.DONE:
+            item = self.book.record(item, Action.REOPENED, self.line)
         self._move(item, span, sure=not pleading)
         return True
+
+    def _closed_too_soon(self, clause: Clause, near: Sequence[Clause]) -> Item | None:
+        """A todo lately taken for done, which must be open after all if its deadline is put off."""
+        if not any(cues.PUTTING_OFF.search(said.plain) for said in (*near, clause)):
+            return None
+        done = (m.item for m in self._matches([*near, clause], Status.DONE)[:1] if m.shared >= 2)
+        return next((item for item in done if self.line.time - item.touched <= timedelta(days=4)), None)
 
     def _shift(self, clause: Clause, near: Sequence[Clause], later: Sequence[Clause]) -> bool:
         """A deadline moved by a length of time: 晚两天, 延期一周."""
@@ -210,7 +252,9 @@ class _Changes(Listener):
             return False  # a date in the result: 问到了，28号发版
         if vague or not ending or "g" in clause.shape or any(term[0] not in item.text for term in clause.things - own):
             return False
-        if not moves(item, as_due(span)) or self.book.cites(item, line):
+        if not moves(item, as_due(span)) or (
+            self.book.cites(item, line) and item.steps[-1].action is not Action.REOPENED
+        ):
             return False
         self._move(item, span, sure=True)
         return True
@@ -247,6 +291,11 @@ class _Changes(Listener):
                         return
 
 
+def _sets_limit(clause: Clause) -> bool:
+    """Whether it is the 邮箱周二前开就行 that follows the news of another date."""
+    return bool(clause.deadline and clause.things and re.search("就[行好可]|即可", clause.plain))
+
+
 def _pleads(clause: Clause, later: Sequence[Clause]) -> bool:
     return any(cues.ASKING_LEAVE.search(said.plain) for said in (clause, *later))
 
@@ -254,12 +303,14 @@ def _pleads(clause: Clause, later: Sequence[Clause]) -> bool:
 def _calling_off(clause: Clause, later: Sequence[Clause]) -> str:
     """The words with which a clause calls work off, if it does."""
     cue = cues.CALLING_OFF.search(clause.plain)
-    if not cue or clause.asks or re.search("[不没别]$", clause.plain[: cue.start()]):
+    if not cue or clause.asks or re.search("[不没别][能会要是有]?$", clause.plain[: cue.start()]):
         return ""
     if re.match("不[上开去]", cue.group()) and "VX" in clause.shape:
         return ""  # 关不上了
     if clause.prospective and cue.group() in ("取消", "暂停", "撤销", "作废") and re.search("[BPLS]", clause.shape):
         return ""  # cancelling something is here the task
+    if re.search("今[天晚]就?先?$", clause.plain[: cue.start()]) and any(c.deadline for c in later[:1]):
+        return ""  # a break until another day
     if "太" in clause.plain or any(re.search("就[行好]|即可", c.plain) and not c.deadline for c in later[:1]):
         return ""  # it says how to do the task
     return cue.group()
@@ -270,7 +321,7 @@ def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     words = [*(word for call in near[-1:] if call.shape == "N" for word in call.words), *clause.words]
     marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in words)
     found = re.search(
-        r"(?:交给|转给|转交给?|移交给?|转请|改由|改(?=N)|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|^那.{2,8}给(N)(?=还是|$)",
+        r"(?:交给|转给|转由|交由|over给|转交给?|移交给?|转请|改由|改(?=N)|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|^那.{2,8}给(N)(?=还是|$)",
         marked,
     )
     if not found:

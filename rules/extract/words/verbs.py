@@ -52,7 +52,7 @@ DELIVERING = listed("""
 
 GENERAL = listed("""
 做 弄 搞 整 干 办理 完成 处理 解决 搞定 准备 安排 落实 推进 负责 执笔 牵头 操办 办妥 定 确定 敲定 过 对 接 管 归 牵个头
-张罗 操持 料理 经办 承办 主办 主抓 着手 搞掂
+张罗 操持 料理 经办 承办 主办 主抓 着手 搞掂 办结
 """)
 """They stand in for any other verb."""
 
@@ -74,6 +74,9 @@ REVIEWING = listed("过目 审阅 查收 阅示 批示 查阅 指正 指示")
 
 FAVOURS = listed("带 借 捎")
 """With no deadline and no sign of work, they are what colleagues do for each other."""
+
+DIAGNOSING = listed("定位 复现 排查 拆 起草")
+"""Unless the task is just that, they are its first step."""
 
 MEASURING = INQUIRING | listed("量 算 点 测量 测算 核算 盘点 清点 询价 比价")
 """Their result is a figure."""
