@@ -30,7 +30,7 @@ class Traits:
     """Keys of `marks.MARKS`, and: asks, idle, agrees, addresses, short, long, lists."""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def traits(text: str, roster: Roster) -> Traits:
     """Of plain text."""
     said = talk.without_media(text[:400])
