@@ -1,6 +1,6 @@
 """Scripts. For matching there is one way of writing: simplified characters, half-width ASCII, lower case."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from functools import cache
 
 _TELLING = 10
@@ -11,22 +11,16 @@ def plain(text: str) -> str:
     return text.translate(_table())
 
 
-def is_traditional(texts: Iterable[str]) -> bool:
-    """Whether these texts are mostly in traditional characters."""
-    text = "".join(texts)
+def is_traditional(text: str) -> bool:
+    """Whether a text is mostly in traditional characters."""
     older = sum(map(_simplified().__contains__, text))
-    return older >= _TELLING and older > 3 * sum(ord(char) in _traditional() for char in text)
+    return older >= _TELLING and older > 3 * sum(char not in _traditional().get(char, char) for char in text)
 
 
-def traditional(text: str) -> str:
-    """Each simplified character replaced. One that both scripts use (里, 后) stays, except in our stock words."""
-    return (
-        text.replace("确认", "確認")
-        .replace("基于", "基於")
-        .replace("群里", "群裡")
-        .replace("答复", "答覆")
-        .translate(_traditional())
-    )
+def traditional(text: str, written: Container[str]) -> str:
+    """Each simplified character replaced. One that both scripts use (里, 后) stays if the group has `written` it."""
+    choices = ((char, _traditional().get(char, char)) for char in text.replace("答复", "答覆"))
+    return "".join(char if char in forms and char in written else forms[0] for char, forms in choices)
 
 
 @cache
@@ -54,10 +48,13 @@ def _simplified() -> dict[str, str]:
 
 
 @cache
-def _traditional() -> dict[int, str]:
+def _traditional() -> dict[str, str]:
+    """The traditional forms of each simplified character, the likeliest first."""
     variants = _dictionary("TWVariants.txt")
-    firsts = {char: choices[0] for char, choices in _dictionary("STCharacters.txt").items() if char not in choices}
-    return {ord(char): variants.get(first, [first])[0] for char, first in firsts.items()}
+    return {
+        char: "".join(variants.get(form, [form])[0] for form in forms)
+        for char, forms in _dictionary("STCharacters.txt").items()
+    }
 
 
 def _dictionary(name: str) -> dict[str, list[str]]:

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from bot.delivery.post import Line, Post, Section
 from bot.minutes import wording
 from bot.minutes.todo_lines import State, TodoLines, repeats
-from bot.minutes.view import Minutes
+from bot.minutes.view import MAX_IDLE, Minutes
 from rules.ledger import Action, Item, Kind, Origin, Status, Step, Topic
+from rules.members import Roster
 from rules.script import is_traditional, traditional
 from storage.tables.messages import Reader
 
 MAX_TOPICS = 8
 MAX_STANDING = 5
 """How many late todos, open conflicts or unanswered questions stay in the post without changing. The newest do."""
-MAX_IDLE = 4
-"""More todos than this, with no news and no deadline near, are only counted."""
 _NUMERALS = "一二三四五六七"
 _SECRET = re.compile("(?:密[码碼]|口令|password)[是为為：: ]{0,3}(?:多少|什[么麼]|啥|[0-9a-z]{4})", re.IGNORECASE)
 _DOUBTS = {
@@ -38,13 +38,16 @@ def compose(minutes: Minutes, request_id: str | None = None) -> Post:
     post = Post(writer.title(), [writer.opening(empty=not sections), *sections], request_id).reworded(
         minutes.group.mask
     )
-    return _in_traditional(post) if is_traditional(message.text for message in minutes.sources.values()) else post
+    cited = (minutes.sources.get(seq) for section in sections for line in section.lines for seq in line.evidence)
+    talk = "".join(message.text for message in {*minutes.messages, *filter(None, cited)})
+    return _in_traditional(post, talk, minutes.roster) if is_traditional(talk) else post
 
 
-def _in_traditional(post: Post) -> Post:
+def _in_traditional(post: Post, talk: str, roster: Roster) -> Post:
     """For a group that writes so, whose words would otherwise stand among ours in another script."""
-    sections = [replace(section, title=section.title and traditional(section.title)) for section in post.sections]
-    return replace(post, title=post.title and traditional(post.title), sections=sections).reworded(traditional)
+    change = partial(traditional, written=set(talk).union(*(name for member in roster for name in member.names)))
+    sections = [replace(section, title=section.title and change(section.title)) for section in post.sections]
+    return replace(post, title=post.title and change(post.title), sections=sections).reworded(change)
 
 
 class _Writer:
@@ -159,11 +162,10 @@ class _Writer:
         stale = [item for item in todos if states.get(item.key) is State.LATE and not lines.news(item)]
         for item in sorted(stale, key=wording.by_deadline)[:-MAX_STANDING]:
             del states[item.key]
-        rest = [
-            item for item in todos if item.key not in states and not (item.dormant(self._now) or wording.unsure(item))
-        ]
-        if len(rest) <= MAX_IDLE and not self._minutes.distant:
-            states |= {item.key: State.LATE if item.overdue(self._now) else State.OPEN for item in rest}
+        rest = [item for item in todos if item.key not in states and not item.dormant(self._now)]
+        if len(rest) + self._minutes.distant <= MAX_IDLE:
+            sure = (item for item in rest if not wording.unsure(item))
+            states |= {item.key: State.LATE if item.overdue(self._now) else State.OPEN for item in sure}
             rest = []
         shown = sorted((item for item in todos if item.key in states), key=lines.place)
         daily = self._one_day or self._minutes.period.day is not None

@@ -15,10 +15,10 @@ from storage import ledger, members, messages
 from storage.database import Session
 from storage.tables.messages import Reader
 
+MAX_IDLE = 4
+"""A post only counts its todos with no news and no deadline near, if they are more than this."""
 NEAR = timedelta(days=21)
 """A deadline further off than this is not soon, even across the longest holiday."""
-FEW = 10
-"""A post may name so many idle todos that are not due soon. It counts any larger number."""
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def _chosen(session: Session, group: Group, period: Period, *, post_only: bool) 
         return ledger.current_keys(session, group, since), 0
     last_due = period.end + NEAR
     distant = ledger.count_distant(session, group, since, last_due)
-    if distant <= FEW:
+    if distant <= MAX_IDLE:
         last_due, distant = datetime.max, 0
     return ledger.current_keys(session, group, since, (period.end - IDLE_PAST_DUE, last_due)), distant
 

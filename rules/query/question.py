@@ -24,7 +24,8 @@ FAINT = 0.25
 
 _PIECE = re.compile(r"([\u3400-\u9fff]+)|[a-z0-9]+(?:[.\-][a-z0-9]+)*")
 _NUMBERED = re.compile(
-    r"(?:#|待办|任务) ?(\d{1,9})(?![\d.])|^(\d{1,9}) ?号?(?:待办|任务)|^(\d{1,4}) ?(?=怎|咋|啥|什么|谁|进[展度])"
+    r"(?:#|待办|任务) ?(\d{1,9})(?![\d.])|^(\d{1,9}) ?号?(?:待办|任务)"
+    r"|^(\d{1,4}) ?(?=怎|咋|啥|什么|谁|进[展度]|完成|[做弄干搞][完好定])"
 )
 _VERB = any_of(" ".join(verbs.SPECIFIC | verbs.DELIVERING | verbs.GENERAL | verbs.LIGHT | verbs.INQUIRING))
 _CALENDAR = re.compile(r"[\d天日号周月年晚早期]|(?<!端)午|礼拜|节[前后]|最近")
