@@ -150,6 +150,8 @@ class Completion(Listener):
         if self.book.citing(line, Kind.TODO) or line.asks:
             return
         just_said = [old for old in self.book.before(line, 1, timedelta(minutes=5)) if old.author == line.author]
+        if line.has(cues.FUTILE) and not line.file:
+            return
         if any(said.has(cues.UNFINISHED) for said in (line, *just_said)):
             return
         if not (line.file or line.has(cues.FINISHED)) and any(clause.prospective for clause in line.clauses):
@@ -163,7 +165,8 @@ class Completion(Listener):
             mine = self._named_by_address() or talked_of or self._falling_due()
             mine = [item for item in mine if item.owner == line.author and item.status is Status.OPEN]
         draft = cues.DRAFT.search(line.plain)
-        if mine and not (draft and draft.group() not in mine[0].text):
+        early = mine and not (line.file or line.link) and is_first_step(line.clauses[0], (), mine[0])
+        if mine and not early and not (draft and draft.group() not in mine[0].text):
             self.book.record(mine[0], Action.DONE, line)
 
     def _named_by_address(self) -> list[Item]:

@@ -22,6 +22,7 @@ class Outcomes(Listener):
         if not (self.book.citing(line, Kind.TODO) or line.asks or line.joking):
             self._hear_result()
             self._hear_receipt()
+            self._hear_thanks()
             self._hear_all_in()
 
     def _hear_summary(self) -> None:
@@ -52,7 +53,7 @@ class Outcomes(Listener):
             return
         shared = len(self._wording(item) & line.terms)
         if self._states_result(item):
-            done = shared > 0 or not named
+            done = shared > 0 or not (named or line.agrees)
         else:
             told = [c for c in told if not _only_prepares(c, item)]
             done = bool(told) and not line.idle and shared >= (1 if item.overdue(line.time + timedelta(days=1)) else 3)
@@ -99,7 +100,7 @@ class Outcomes(Listener):
         approving = line.has(cues.APPROVING)
         if not (approving or any(cues.RECEIVED.match(c.plain) for c in line.clauses[:1])):
             return
-        if line.has(cues.UNFINISHED, cues.NOT_YET, cues.SUPPOSING, cues.DRAFT):
+        if line.has(cues.UNFINISHED, cues.NOT_YET, cues.SUPPOSING, cues.DRAFT, cues.PRECEDENT):
             return
         if any(clause.prospective for clause in line.clauses):
             return
@@ -114,6 +115,17 @@ class Outcomes(Listener):
             named = said or item.owner in line.named or match.shared >= 2
             if asked and match.shared >= 1 and (named if approving else said):
                 book.record(item, Action.DONE, line)
+
+    def _hear_thanks(self) -> None:
+        """A file whose name tells nothing is the work, if the one who asked for just one thing thanks its sender."""
+        line, book = self.line, self.book
+        for old in book.answered_by(line, 1, timedelta(hours=2)) if line.has(cues.THANKING) else ():
+            if not (old.file or old.link) or old.has(cues.DRAFT, cues.UNFINISHED) or book.citing(old, Kind.TODO):
+                return
+            asked = [item for item in book.owned(old.author, line.time) if item.created.by == line.author != item.owner]
+            unnamed = not re.search("[一-鿿]{2}", (old.file or old.plain).replace("文件", ""))
+            if len(asked) == 1 and unnamed and len(line.terms) <= 1:
+                book.record(asked[0], Action.DONE, line, [old.seq])
 
     def _hear_all_in(self) -> None:
         """Whoever asked something of everybody says, after their answers, that all are in: 三家齐了."""
@@ -147,13 +159,15 @@ def names_a_part(clause: Clause, item: Item, cue: re.Pattern[str]) -> bool:
     task, start = plain(item.text), clause.words[0].start
     subject = [word for word in clause.words if word.end - start <= found.start()]
     last = max((i for i, word in enumerate(subject) if word.tag in "xV" and word.plain in task), default=None)
-    rest = [word for word in subject[last + 1 :] if word.tag == "x"] if last is not None else []
+    rest = [word for word in subject[last + 1 :] if word.tag in "xV"] if last is not None else []
     return noun_size(rest) > 1 and not any(char in task for word in rest for char in word.plain)
 
 
 def is_first_step(clause: Clause, later: Sequence[Clause], item: Item) -> bool:
     """Whether a report leaves the task itself to do: 配件到了, 原因定位到了, 章盖了，明天寄."""
     task = plain(item.text)
+    if cues.OBTAINING.search(task) and cues.APPLIED.search(clause.plain):
+        return True
     if clause.verb in verbs.DIAGNOSING and clause.verb not in task and "好" not in clause.plain:
         return not cues.FINISHED.search(clause.plain.removesuffix("到了")) and not any(v in task for v in "查看写找")
     if (found := cues.ARRIVING.search(clause.plain)) and found.start() > 3 and not cues.FETCHING.search(task):

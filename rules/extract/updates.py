@@ -96,7 +96,8 @@ class _Changes(Listener):
         called_off = clause.words[negated.start() : negated.end()] if negated else ()
         if clause.terms & own and noun_size(called_off) > 1 and not terms_of(called_off) & own:
             return False  # 报表不用分区域了 says how to do it
-        if "K" in clause.shape and names_a_part(clause, item, cues.CALLING_OFF):
+        relayed = cues.REPORTED.search(clause.plain)  # 报表总部说不要了
+        if "W" in clause.shape or (not relayed and names_a_part(clause, item, cues.CALLING_OFF)):
             return False
         if clause.verb in ("改", "调", "修改", "动") and clause.verb not in item.text:
             return False  # it is good as it is

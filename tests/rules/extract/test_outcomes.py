@@ -68,6 +68,9 @@ def test_the_owner_closes_a_todo_by_telling_of_its_result(task, text):
         (LAUNCH, "会员系统准备上线"),
         (LAUNCH, "会员系统等安全评审通过"),
         (LAUNCH, "会员系统测试环境正常"),
+        (LAUNCH, "会员系统进展正常"),
+        ("把路权审批办下来", "路权申请已提交"),
+        ("把路权审批办下来", "路权审批被打回来了"),
         ("把支付超时的bug修掉", "支付超时定位到了"),
     ],
 )
@@ -82,6 +85,8 @@ def test_a_first_step_a_part_or_a_plan_leaves_it_open(task, text):
         (POSTER, "周岚: 谢谢小马，海报很漂亮", Status.DONE),
         (PAYMENT, "李梅: 宏达尾款3万2已到账", Status.DONE),
         ("把门禁修一下", "李梅: 门禁终于能用了", Status.DONE),
+        (FORECAST, "周岚: 销售预测我发给总部了", Status.DONE),
+        (POSTER, "周岚: 海报去年那版不错，照着来", Status.OPEN),
         (LAUNCH, "周岚: 会员系统这个思路不错", Status.OPEN),
         (LAUNCH, "李梅: 会员系统的域名能用了", Status.OPEN),
         (FORECAST, "李梅: 销售预测做好了记得抄我", Status.OPEN),
@@ -94,6 +99,17 @@ def test_others_close_it_only_by_having_the_thing_itself(task, line, status):
 
 def test_a_finished_state_answers_a_nudge():
     assert after(REPAIR, "周岚: 压缩机怎么样了", "马骁: 正常了").status is Status.DONE
+
+
+def test_a_yes_to_a_nudge_is_no_report():
+    assert after(REPAIR, "周岚: 压缩机呢", "马骁: ok").status is Status.OPEN
+
+
+@pytest.mark.parametrize(("file", "status"), [("q3_v2.xlsx", Status.DONE), ("考勤记录.xlsx", Status.OPEN)])
+def test_thanks_for_a_file_close_the_one_todo_unless_it_is_named_as_something_else(file, status):
+    assert (
+        only(Kind.TODO, f"周岚: @马骁 月底前{FORECAST}", f"+马骁: [文件] {file}", "周岚: 收到，辛苦").status is status
+    )
 
 
 def test_the_reason_for_stepping_in_is_no_unfinished_work():
@@ -134,7 +150,14 @@ def test_work_is_called_off_in_many_words(task, lines):
 
 
 @pytest.mark.parametrize(
-    "text", ["会员系统不能取消", "会员系统老数据不迁了", "会员系统的积分功能先不做了", "会员系统不用等财务了"]
+    "text",
+    [
+        "会员系统不能取消",
+        "会员系统培训取消",
+        "会员系统老数据不迁了",
+        "会员系统的积分功能先不做了",
+        "会员系统不用等财务了",
+    ],
 )
 def test_dropping_a_part_or_a_way_of_working_cancels_nothing(text):
     assert after(LAUNCH, f"周岚: {text}").status is Status.OPEN
