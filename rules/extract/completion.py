@@ -189,9 +189,10 @@ class Completion(Listener):
         line, book = self.line, self.book
         if book.citing(line, Kind.TODO, Action.DONE, Action.DUE_MOVED) or line.asks or line.joking:
             return
-        item = self._asked_after()
+        if (item := self._asked_after()) is None:
+            return
         told = [c for c in line.clauses if c.past and (c.verb not in verbs.PREPARING or c.shape.count("V") > 1)]
-        if item is None or not told or line.has(cues.UNFINISHED, cues.TROUBLE):
+        if not told or line.has(cues.UNFINISHED, cues.TROUBLE):
             return
         if item.owner == line.author:
             if not (line.has(cues.NEGATING) or any(clause.prospective for clause in line.clauses)):

@@ -40,6 +40,8 @@ class Outcomes(Listener):
     def _hear_result(self) -> None:
         """The owner tells of no snag, and of a finished state or, around the deadline, of what has happened."""
         line, book = self.line, self.book
+        if not book.owned(line.author, line.time):
+            return
         told = [c for c in line.clauses if c.past and c.verb not in verbs.NOT_WORK and not cues.TROUBLE.search(c.plain)]
         if not (told or line.has(cues.RESULT) or cues.SHOWING.search(line.message.text) or self._after_picture()):
             return

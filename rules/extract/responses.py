@@ -114,6 +114,8 @@ def _accepts(line: Line) -> bool:
     if line.agrees or cues.STARTING.match(line.bare) or _steps_forward(line):
         return True
     closing = line.clauses[-1].plain if 0 < len(line.clauses) <= 3 and not line.has(chatter.THANKS) else ""
+    if closing.startswith("我") and cues.STARTING.match(closing):
+        return True  # a doubt, and then 我试试
     return talk.is_acknowledgement(closing) or (_promised(line) is not None and len(line.terms) <= 1)
 
 

@@ -202,3 +202,7 @@ def test_a_message_that_replies_to_itself_is_read_as_having_no_reply_mark():
 def test_an_equal_who_puts_somebody_in_charge_makes_a_todo_only_if_it_is_accepted():
     assert todos("李梅: 小马负责在周五前把体重降下来") == []
     assert [owner for _, owner, _ in todos("李梅: 小马负责在周五前把展台搭起来", "马骁: 好")] == ["马骁"]
+
+
+def test_a_doubt_that_ends_in_an_offer_to_try_accepts_the_task():
+    assert len(todos("李梅: 小马周五前把老先生请来", "马骁: 他连手机都不用，我试试")) == 1
