@@ -209,7 +209,7 @@ class Completion(Listener):
         return None
 
     def relapse(self, clause: Clause, near: Sequence[Clause], _: Sequence[Clause]) -> bool:
-        if not cues.RELAPSE.search(clause.plain) or clause.asks:
+        if not cues.RELAPSE.search(clause.plain) or (clause.asks and not cues.RHETORICAL.search(clause.plain)):
             return False
         terms = clause.terms.union(*(c.terms for c in near))
         best = self.book.search(Kind.TODO, terms, self.line.time)[:1]

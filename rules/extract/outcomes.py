@@ -172,7 +172,8 @@ def is_first_step(clause: Clause, later: Sequence[Clause], item: Item) -> bool:
         return True
     if clause.verb in verbs.DIAGNOSING and clause.verb not in task and "好" not in clause.plain:
         return not cues.FINISHED.search(clause.plain.removesuffix("到了")) and not any(v in task for v in "查看写找")
-    if (found := cues.ARRIVING.search(clause.plain)) and found.start() > 3 and not cues.FETCHING.search(task):
-        return set(clause.plain[found.start() - 2 : found.start()]).isdisjoint(task + "已经都也")
+    if (found := cues.ARRIVING.search(clause.plain)) and not cues.FETCHING.search(task):
+        other = found.start() > 3 and set(clause.plain[: found.start()][-2:]).isdisjoint(task + "已经都也")
+        return other or any(c.deadline and re.fullmatch("TD?VC?", c.shape) for c in later)
     ahead = (c for c in later if c.deadline and not (c.past or c.things) and c.verb and c.verb not in clause.plain)
     return any(c.verb in task and c.verb in verbs.SPECIFIC and c.verb not in verbs.EMPTY for c in ahead)

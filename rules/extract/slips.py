@@ -10,6 +10,7 @@ from rules.extract.clauses import Clause
 from rules.extract.lines import Line
 from rules.extract.listener import Listener
 from rules.extract.nouns import noun_size
+from rules.extract.outcomes import names_a_part
 from rules.extract.words import cues
 from rules.ledger import Action, Item, Kind, Status
 from rules.times import TimeSpan, as_due
@@ -40,6 +41,15 @@ class Slips(Listener):
             self._move(item, line.clauses[0], doubtful=False)
         elif offer and not offer.asks and offer.substance <= 6 and (item := self._in_trouble(offer)):
             self._move(item, offer, doubtful=False)
+        elif line.agrees and len(line.terms) < 2 and not line.asks:
+            self._accept_soonest(offer)
+
+    def _accept_soonest(self, offer: Clause | None) -> None:
+        """The giver's yes to the owner's 最快下周二 makes that the deadline."""
+        for old in self.book.answered_by(self.line, 1, _SAME_TALK):
+            item = self.book.own_named_in(old) if old.has(cues.SOONEST) else None
+            if item and item.created.by == self.line.author != old.author and (offer := offer or _offer(old)):
+                self._move(item, offer, doubtful=False)
 
     def _settled(self) -> Item | None:
         """The todo for which its giver settles on a day, whatever the owner's reason was: 那就周三."""
@@ -115,6 +125,9 @@ class Slips(Listener):
         """What the owner says is still to do was not finished, whatever an earlier report seemed to say."""
         own = self.book.parser.terms(item.text)
         left = self.line.has(cues.STILL_TO_DO)
+        left = left and not any(
+            "K" in c.shape and names_a_part(c, item, cues.STILL_TO_DO) for c in self.line.clauses[:8]
+        )
         just_sent = self.line.time - item.touched <= timedelta(minutes=15)
         asked = any(old.asks and old.terms & own for old in self.book.answered_by(self.line, 2, _SAME_TALK))
         if item.status is Status.DONE and left and (just_sent or asked or len(self.line.terms & own) > 1):

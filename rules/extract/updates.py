@@ -322,7 +322,7 @@ def _heir(line: Line, clause: Clause, near: Sequence[Clause]) -> int | None:
     words = [*(word for call in near[-1:] if call.shape == "N" for word in call.words), *clause.words]
     marked = "".join(word.tag if word.tag in "NIY" else word.plain for word in words)
     found = re.search(
-        r"(?:交给|转给|转由|交由|over给|转交给?|移交给?|转请|改由|改(?=N)|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|^那.{2,8}给(N)(?=还是|$)",
+        r"(?:交给|转给|转由|交由|over给|转交给?|移交给?|转请|改由|改(?=N)|改成|改给|换成?|改让|归)([NIY])|([NIY])Y?(?:先|就)?(?:来|去|帮忙|帮着)?(?:接(?![待送口入龙])|顶|替|代)|([NIY])Y?(?:来|负责)|[让给](N)(?=[^看]吧?$)|给(I)(?=吧$)|转(N)|(N)Y?把.{2,12}接(?:过去|手)|^那.{2,8}给(N)(?=还是|$)",
         marked,
     )
     if not found:

@@ -55,6 +55,8 @@ def test_the_owner_closes_a_todo_by_telling_of_its_result(task, text):
         (REPORT, "[文件] 整改报告（征求意见稿）.docx"),
         (REPAIR, "压缩机配件到了"),
         (REPAIR, "压缩机1号机头已修好，2号机头尚未开始"),
+        (REPAIR, "压缩机看过了，轴承坏了，得换"),
+        ("把儿童区的书架换掉", "书架到了，明天装"),
         (POSTER, "海报的素材收到了"),
         (POSTER, "海报才搭了个框架"),
         ("把成就图标画一下", "下雨了"),
@@ -110,6 +112,13 @@ def test_thanks_for_a_file_close_the_one_todo_unless_it_is_named_as_something_el
     assert (
         only(Kind.TODO, f"周岚: @马骁 月底前{FORECAST}", f"+马骁: [文件] {file}", "周岚: 收到，辛苦").status is status
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "status"), [("李梅: 投影仪怎么又不亮了", Status.OPEN), ("马骁: 投影仪的发票还没拿到", Status.DONE)]
+)
+def test_only_trouble_with_the_thing_itself_reopens_it(line, status):
+    assert after("把投影仪修一下", "马骁: 投影仪好了", f"+{line}").status is status
 
 
 def test_the_reason_for_stepping_in_is_no_unfinished_work():
@@ -168,6 +177,7 @@ def test_dropping_a_part_or_a_way_of_working_cancels_nothing(text):
     [
         (["马骁: 销售预测周五有点紧", "周岚: 下周二吧"], "2026-06-09"),
         (["马骁: 销售预测的数财务下周一给", "周岚: 那就下周二"], "2026-06-09"),
+        (["马骁: 销售预测的数财务在排，最快10号出", "周岚: 行"], "2026-06-10"),
         (["马骁: 销售预测周五搞不定", "周岚: 再给你两天"], "2026-06-07"),
         (["马骁: 销售预测可否宽限至6月11日", "周岚: 同意顺延，不得再延"], "2026-06-11"),
         (["马骁: 销售预测能延到下周一吗", "周岚: 下不为例"], "2026-06-08"),
