@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.errors import UserError
+from bot.text import encoding_of
 
 MAX_BYTES = 1_000_000
 # What a Chinese keyboard gives for TOML's punctuation, besides its full-width forms.
@@ -15,8 +16,6 @@ _LOOK_ALIKES = str.maketrans("“”‘’「」【】、", '""""""[],')
 
 
 def read_text(path: Path) -> str:
-    from bot.importers.source import encoding_of
-
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

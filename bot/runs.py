@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from bot.app import App
@@ -14,7 +14,7 @@ from bot.guards.budget import Budget
 from bot.guards.slots import Priority, slot
 from bot.model import Failure, ModelClient, ModelError
 from bot.operations import logs, tally
-from prompts.budget import estimate_tokens
+from prompts.budget import Prompt, estimate_tokens
 from prompts.replies import UnusableReply
 from prompts.templates import Template
 from storage import runs
@@ -26,15 +26,6 @@ SHADOW = "shadow"
 """The kind of a candidate's run."""
 _NOT_BILLED = (Failure.UNAVAILABLE, Failure.RATE_LIMITED, Failure.NO_BALANCE, Failure.MISCONFIGURED)
 _watched: ContextVar[list["Run"] | None] = ContextVar("watched", default=None)
-
-
-class Prompt(Protocol):
-    @property
-    def system(self) -> str: ...
-    @property
-    def user(self) -> str: ...
-    @property
-    def tokens(self) -> int: ...
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from prompts.budget import estimate_tokens
+from prompts.budget import Prompt
 from prompts.lines import Transcript, day_label, inline, people, preamble, without_annotations
 from prompts.passages import NOTHING_SHOWN, Shown
 from prompts.replies import UnusableReply, read_json
@@ -54,15 +54,9 @@ class Material:
 
 
 @dataclass(frozen=True)
-class AnswerPrompt:
-    system: str
-    user: str
+class AnswerPrompt(Prompt):
     transcript: Transcript
     passages: Shown
-
-    @property
-    def tokens(self) -> int:
-        return estimate_tokens(self.system) + estimate_tokens(self.user)
 
     def read(self, reply: str) -> Said:
         value, lost = read_json(reply)

@@ -1,7 +1,8 @@
-"""Counting tokens without a tokenizer."""
+"""A prompt, and counting its tokens without a tokenizer."""
 
 import math
 import re
+from dataclasses import dataclass
 
 from rules.script import plain
 
@@ -18,3 +19,15 @@ def estimate_tokens(text: str) -> int:
     # Each digit is a token of its own, and an emoji takes up to three.
     emoji = sum(char > "\uffff" for char in rest)
     return math.ceil(0.78 * len(han) + 0.6 * traditional + words + len(rest) + 2 * emoji)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    """What stays the same from call to call: the prefix that providers can cache."""
+    user: str
+
+    @property
+    def tokens(self) -> int:
+        """An estimate, a little high."""
+        return estimate_tokens(self.system) + estimate_tokens(self.user)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from prompts.budget import estimate_tokens
+from prompts.budget import Prompt, estimate_tokens
 from prompts.lines import inline
 from prompts.replies import UnusableReply, read_json
 from prompts.templates import Template
@@ -23,16 +23,10 @@ class Located:
 
 
 @dataclass(frozen=True)
-class ContractPrompt:
-    system: str
-    user: str
+class ContractPrompt(Prompt):
     seen: Contract
     """The contract as the model sees it. Masking keeps every sentence in its place."""
     abridged: bool
-
-    @property
-    def tokens(self) -> int:
-        return estimate_tokens(self.system) + estimate_tokens(self.user)
 
     def read(self, reply_text: str) -> Located:
         """Raises UnusableReply."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from prompts.budget import estimate_tokens
+from prompts.budget import Prompt
 from prompts.lines import Transcript, inline, people, preamble
 from prompts.minutes_reply import label, parse
 from prompts.replies import UnusableReply
@@ -39,17 +39,9 @@ _ANSWERED = "已答的问题"
 
 
 @dataclass(frozen=True)
-class MinutesPrompt:
-    system: str
-    """The fixed instructions, then roster and glossary: the prefix that providers can cache."""
-    user: str
+class MinutesPrompt(Prompt):
     reading: Reading
     transcript: Transcript
-
-    @property
-    def tokens(self) -> int:
-        """An estimate, a little high."""
-        return estimate_tokens(self.system) + estimate_tokens(self.user)
 
     def read(self, reply_text: str) -> Findings:
         """What the reply adds to the ledger, once checked against the messages. Raises UnusableReply."""

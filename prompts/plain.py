@@ -1,10 +1,9 @@
 """The baseline that our pipeline is measured against: a whole chat in one prompt, and the reply taken on trust."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from prompts.budget import estimate_tokens
+from prompts.budget import Prompt
 from prompts.lines import day_label, inline
 from prompts.replies import UnusableReply, read_json
 from prompts.templates import Template
@@ -20,19 +19,9 @@ _TEXTS = {
 }
 
 
-@dataclass(frozen=True)
-class PlainPrompt:
-    system: str
-    user: str
-
-    @property
-    def tokens(self) -> int:
-        return estimate_tokens(self.system) + estimate_tokens(self.user)
-
-
 def build(
     template: Template, group: str, roster: Roster, glossary: Sequence[str], talk: Sequence[Message], closing: str = ""
-) -> PlainPrompt:
+) -> Prompt:
     members = "、".join(
         member.name
         + (f"（{'，'.join(notes)}）" if (notes := [*filter(None, [member.department, *member.aliases])]) else "")
@@ -48,7 +37,7 @@ def build(
         reply = reply or (f"（引用：{inline(message.quote.text)}）" if message.quote else "")
         lines.append(f"{message.id} {message.time:%H:%M} {inline(message.sender)}{reply}：{inline(message.text)}")
     system = f"{template.text}\n【群名】{group}\n【成员】{members}\n【术语】{'、'.join(glossary) or '无'}"
-    return PlainPrompt(system, "\n".join(filter(None, [*lines, closing])))
+    return Prompt(system, "\n".join(filter(None, [*lines, closing])))
 
 
 def read(reply: str) -> dict[str, Any]:

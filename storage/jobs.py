@@ -156,17 +156,9 @@ def retry(session: Session, job_id: int, now: datetime) -> bool:
     return _update(session, failed, state=State.WAITING, run_at=now, attempts=0) == 1
 
 
-def hasten(session: Session, job_id: int, now: datetime) -> bool:
-    """Let a job that waits for a later time run now."""
-    return _update(session, _waiting(job_id), run_at=now) == 1
-
-
 def cancel(session: Session, job_id: int, now: datetime) -> bool:
-    return _update(session, _waiting(job_id), state=State.DONE, run_at=now, payload={}) == 1
-
-
-def _waiting(job_id: int) -> ColumnElement[bool]:
-    return (col(JobRow.id) == job_id) & (col(JobRow.state) == State.WAITING)
+    waiting = (col(JobRow.id) == job_id) & (col(JobRow.state) == State.WAITING)
+    return _update(session, waiting, state=State.DONE, run_at=now, payload={}) == 1
 
 
 def by_key(session: Session, key: str) -> JobRow | None:

@@ -7,14 +7,14 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
 from bot import groups
-from bot.exports import Export, MinutesFormat, TodosFormat, minutes_file, todos_file
+from bot.exports import MinutesFormat, TodosFormat, minutes_file, todos_file
 from bot.minutes.digest import digest
 from bot.minutes.reader import catch_up
 from bot.minutes.report import todo_json
 from bot.minutes.todos import Which, todos
 from bot.minutes.view import Period
 from bot.runs import Run
-from bot.service.web import CurrentApp, GroupId, require_token
+from bot.service.web import CurrentApp, GroupId, download, require_token
 from storage import messages
 
 MAX_DAYS = 92
@@ -107,7 +107,7 @@ def get_minutes(
         return result.json
     if form == "text":
         return Response(result.post.text, media_type="text/plain")
-    return _download(minutes_file(result.post, form))
+    return download(minutes_file(result.post, form))
 
 
 @router.get("/{group_id}/todos", response_model=list[TodoOut])
@@ -127,8 +127,4 @@ def get_todos(
         sources = messages.by_seq(session, group, {seq for item in found.items for seq in item.evidence})
     if form == "json":
         return [todo_json(group, item, found.roster, sources) for item in found.items]
-    return _download(todos_file(group, found.items, found.roster, now, form))
-
-
-def _download(export: Export) -> Response:
-    return Response(export.data, media_type=export.media_type, headers={"Content-Disposition": export.disposition})
+    return download(todos_file(group, found.items, found.roster, now, form))

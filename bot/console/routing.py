@@ -15,7 +15,6 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from bot.console.render import ROOT, render, url
-from bot.exports import Export
 from bot.groups import UnknownGroupError
 from bot.service.web import body_up_to
 from bot.text import encodable
@@ -91,10 +90,6 @@ def router(prefix: str = ROOT) -> APIRouter:
 
 def redirect(address: str) -> Response:
     return RedirectResponse(address, 303)
-
-
-def download(export: Export) -> Response:
-    return Response(export.data, media_type=export.media_type, headers={"Content-Disposition": export.disposition})
 
 
 def here(request: Request) -> str:

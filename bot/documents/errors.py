@@ -1,16 +1,14 @@
 """Why a document was refused: in English for the command line, and in Chinese for the console and the chat."""
 
-from bot.errors import UserError
+from bot.errors import BilingualError, UserError
 
 MAX_BYTES = 20 * 2**20
 MAX_CHARS = 1_000_000
 MAX_PAGES = 500
 
 
-class DocumentError(UserError):
-    def __init__(self, english: str, chinese: str) -> None:
-        super().__init__(english)
-        self.english, self.chinese = english, chinese
+class DocumentError(BilingualError, UserError):
+    """The document cannot be used."""
 
 
 def oversized() -> DocumentError:

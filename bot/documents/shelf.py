@@ -13,7 +13,7 @@ from bot.app import App
 from bot.documents.errors import DocumentError
 from bot.documents.readers import Content, load, read
 from bot.groups import Group
-from bot.importers.source import encoding_of
+from bot.text import encoding_of
 from rules.contracts.terms import is_contract
 from rules.members import Member
 from rules.passages.blocks import tidy

@@ -9,6 +9,7 @@ from bot.minutes.briefing import readable
 from bot.minutes.scratch import Scratch
 from bot.runs import Run
 from prompts import plain
+from prompts.budget import Prompt
 from prompts.lines import day_label
 from prompts.templates import Template
 from rules.members import Roster
@@ -42,6 +43,6 @@ def stored_talk(place: Scratch) -> tuple[list[Message], Roster]:
         return [readable(place.group, message) for message in talk], members.roster(session, place.group)
 
 
-def _prompt(place: Scratch, template: Template, closing: str = "") -> plain.PlainPrompt:
+def _prompt(place: Scratch, template: Template, closing: str = "") -> Prompt:
     talk, roster = stored_talk(place)
     return plain.build(template, place.group.name, roster, place.group.config.glossary, talk, closing)

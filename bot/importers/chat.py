@@ -17,10 +17,11 @@ from bot.importers.native import MAX_NAME, checked
 from bot.importers.notes import Assumption, BadRecordError, Problem, UnreadableChat, shown
 from bot.importers.pastes import paste_layout
 from bot.importers.records import json_layout
-from bot.importers.source import Text, chat_entry, check_size, copy, damaged, encoding_of, unpacking
+from bot.importers.source import Text, chat_entry, check_size, copy, damaged, unpacking
 from bot.importers.stamps import FIRST_YEAR, LAST_YEAR, Stamp, read_stamp
 from bot.importers.tables import delimited_layout, workbook_layout
 from bot.importers.timeline import Context, Timeline, place_before
+from bot.text import encoding_of
 from rules.messages import Incoming
 
 MAX_PROBLEMS = 100_000

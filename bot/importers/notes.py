@@ -3,23 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.errors import UserError
+from bot.errors import BilingualError, UserError
 
 
-class UnreadableChat(UserError):  # noqa: N818
+class UnreadableChat(BilingualError, UserError):  # noqa: N818
     """Nothing in the input can be read."""
 
-    def __init__(self, english: str, chinese: str) -> None:
-        super().__init__(english)
-        self.english, self.chinese = english, chinese
 
-
-class BadRecordError(ValueError):
+class BadRecordError(BilingualError, ValueError):
     """One record cannot be read. The rest of the input still can."""
-
-    def __init__(self, english: str, chinese: str) -> None:
-        super().__init__(english)
-        self.english, self.chinese = english, chinese
 
     def at(self, line: int) -> "Problem":
         return Problem(line, self.english, self.chinese)

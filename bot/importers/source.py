@@ -14,7 +14,6 @@ from bot.importers.notes import Problem, UnreadableChat, shown
 MAX_BYTES = 256 * 2**20
 MAX_LINE = 2**20
 _HEAD = 2**18
-_ENCODINGS = ["utf_8", "gb18030", "utf_16"]
 _CHAT_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl")
 # WeChat does not flag the encoding of its entries' names, and zipfile then reads them as code page 437.
 _FORWARDED = {"聊天记录.txt", *("聊天记录.txt".encode(encoding).decode("cp437") for encoding in ("utf-8", "gbk"))}
@@ -69,19 +68,6 @@ def chat_entry(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
             "在这个文件里找不到唯一的一份聊天记录，请把聊天记录单独存成文本，或者直接粘贴。",
         )
     return best[0]
-
-
-def encoding_of(file: IO[bytes]) -> str:
-    from charset_normalizer import from_bytes
-
-    file.seek(0)
-    head = file.read(_HEAD)
-    if len(head) == _HEAD:
-        # In all three encodings, a character ends at an even offset that follows a byte below "0".
-        head = head[: next((end for end in range(_HEAD, 0, -2) if head[end - 1] < ord("0")), 0)]
-    matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    # Not the library's favourite: UTF-8 is often valid GB18030 too, and the reverse almost never holds.
-    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
 
 class Text:

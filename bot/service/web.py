@@ -1,17 +1,20 @@
-"""What every route can use: the application, the API's token check, and bodies of a bounded size."""
+"""What every route can use: the application, the API's token check, bodies of a bounded size, and downloads."""
 
 import hmac
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from fastapi import Depends, HTTPException, Path, Request
+from fastapi import Depends, HTTPException, Path, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import ValidationError
 
 from bot.app import App
 from bot.groups.group import GROUP_ID
+
+if TYPE_CHECKING:
+    from bot.exports import Export
 
 
 async def _current_app(request: Request) -> App:
@@ -58,3 +61,7 @@ def validating_body() -> Iterator[None]:
         yield
     except ValidationError as error:
         raise RequestValidationError([{**fault, "loc": ("body", *fault["loc"])} for fault in error.errors()]) from None
+
+
+def download(export: "Export") -> Response:
+    return Response(export.data, media_type=export.media_type, headers={"Content-Disposition": export.disposition})

@@ -38,12 +38,6 @@ class FeishuSettings(BaseConfig):
     feishu_backfill_days: int = Field(default=7, ge=0, le=365)
     feishu_history_calls_per_day: int = Field(default=100, ge=1, le=5000)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _trimmed(cls, values: dict[str, object]) -> dict[str, object]:
-        """Keys are pasted, often with a space or a line break."""
-        return {name: value.strip() or None if isinstance(value, str) else value for name, value in values.items()}
-
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if bool(self.feishu_app_id) != bool(self.feishu_app_secret):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from bot.app import App
 from bot.settings import BaseConfig
@@ -44,40 +44,34 @@ _TOGETHER = (
 )
 
 
-def _trimmed(value: object) -> object:
-    return str(value).strip() if isinstance(value, str | int) else value
-
-
 def _aes_key(key: SecretStr) -> SecretStr:
     if not re.fullmatch(r"[A-Za-z0-9+/]{43}", key.get_secret_value()):
         raise ValueError("an EncodingAESKey is 43 letters and digits")
     return key
 
 
-_Text = Annotated[str, BeforeValidator(_trimmed)]
-_Secret = Annotated[SecretStr, BeforeValidator(_trimmed)]
-_AesKey = Annotated[_Secret, AfterValidator(_aes_key)]
+_AesKey = Annotated[SecretStr, AfterValidator(_aes_key)]
 _Path = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
 class WeComSettings(BaseConfig):
-    wecom_bot_token: _Secret | None = None
+    wecom_bot_token: SecretStr | None = None
     wecom_bot_aes_key: _AesKey | None = None
-    wecom_bot_id: _Text | None = None
-    wecom_bot_secret: _Secret | None = None
-    wecom_corp_id: _Text | None = None
+    wecom_bot_id: str | None = None
+    wecom_bot_secret: SecretStr | None = None
+    wecom_corp_id: str | None = None
     wecom_agent_id: int | None = None
-    wecom_app_secret: _Secret | None = None
-    wecom_app_token: _Secret | None = None
+    wecom_app_secret: SecretStr | None = None
+    wecom_app_token: SecretStr | None = None
     wecom_app_aes_key: _AesKey | None = None
-    wecom_archive_secret: _Secret | None = None
+    wecom_archive_secret: SecretStr | None = None
     wecom_archive_library: _Path | None = None
     wecom_archive_keys: _Path | None = None
-    wecom_archive_token: _Secret | None = None
+    wecom_archive_token: SecretStr | None = None
     wecom_archive_aes_key: _AesKey | None = None
     wecom_archive_poll_seconds: float = Field(default=10, ge=0.05, le=20)
-    wecom_base_url: _Text = Field(default="https://qyapi.weixin.qq.com", pattern=r"^https?://[^\s/]")
-    wecom_socket_url: _Text = Field(default="wss://openws.work.weixin.qq.com", pattern=r"^wss?://[^\s/]")
+    wecom_base_url: str = Field(default="https://qyapi.weixin.qq.com", pattern=r"^https?://[^\s/]")
+    wecom_socket_url: str = Field(default="wss://openws.work.weixin.qq.com", pattern=r"^wss?://[^\s/]")
     wecom_allowed_hosts: list[str] | None = None
     """Hosts other than WeCom's that a callback may name, for a reply or a file."""
 

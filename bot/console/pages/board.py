@@ -9,11 +9,12 @@ from pydantic import Field
 
 from bot.console import days, labels, routing
 from bot.console.render import GROUP
-from bot.console.routing import LARGEST_NUMBER, download
+from bot.console.routing import LARGEST_NUMBER
 from bot.console.visits import InGroup
 from bot.exports import TodosFormat, todos_file
 from bot.minutes import wording
 from bot.minutes.todos import todos
+from bot.service.web import download
 from rules.ledger import Item, Kind, Status
 from rules.members import Roster
 from storage import ledger, members

@@ -8,12 +8,13 @@ from fastapi import Query, Response
 from bot.console import days, routing, sharing
 from bot.console.excerpts import Said, excerpt
 from bot.console.render import GROUP
-from bot.console.routing import FIRST_DAY, LARGEST_NUMBER, LAST_DAY, Day, Number, Refusal, download, ours, redirect
+from bot.console.routing import FIRST_DAY, LARGEST_NUMBER, LAST_DAY, Day, Number, Refusal, ours, redirect
 from bot.console.settings import console_settings
 from bot.console.visits import GroupVisit, InGroup
 from bot.exports import MinutesFormat, minutes_file
 from bot.minutes import release
 from bot.minutes.view import Period
+from bot.service.web import download
 from rules.ledger import Key, Kind
 from storage import ledger, messages
 

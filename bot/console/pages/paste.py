@@ -9,10 +9,11 @@ from bot import groups
 from bot.console import pastes, routing
 from bot.console.pastes import Paste, Result
 from bot.console.render import ROOT, url
-from bot.console.routing import FIRST_DAY, LAST_DAY, Refusal, Token, download, redirect
+from bot.console.routing import FIRST_DAY, LAST_DAY, Refusal, Token, redirect
 from bot.console.visits import SiteVisit, Visit, visit_up_to
 from bot.exports import MinutesFormat, minutes_file
 from bot.groups.config import GroupConfig
+from bot.service.web import download
 
 T = TypeVar("T")
 REFILL_BYTES = 200_000

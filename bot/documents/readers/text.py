@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.documents import errors
-from bot.importers.source import encoding_of
+from bot.text import encoding_of
 from rules.passages.blocks import Block, row, tidy
 from rules.passages.wrapping import Line, is_page_number, paragraphs
 
