@@ -1,4 +1,4 @@
-"""Small logistic models. `python -m tests.benchmarks.fit_answers` fits their weights to labelled chats."""
+"""Small logistic models. `python -m tests.training.answers` fits their weights to labelled chats."""
 
 import json
 from collections.abc import Mapping
