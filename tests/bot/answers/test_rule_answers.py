@@ -71,6 +71,10 @@ def test_a_todo_is_asked_about_by_number(week):
     assert ask(week, "#99 怎么样了").reply.status == "not_found"
 
 
+def test_a_bare_number_before_a_question_about_completion_names_a_todo(week):
+    assert ask(week, "1完成了吗").text.startswith("#1 ")
+
+
 @ON_BOTH
 def test_a_follow_up_survives_a_restart_is_the_askers_own_and_expires(week, make_app):
     ask(week, "客户沙龙定了没")
