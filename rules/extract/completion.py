@@ -303,7 +303,7 @@ def _in_person(clause: Clause, near: Sequence[Clause], item: Item, terms: frozen
     """Whether the speaker says that they did the work themselves."""
     if any(cues.INSTEAD.search(said.plain) for said in (*near, clause)) and "N" not in clause.front:
         return True
-    if _did_it(clause) and clause.things & terms:
+    if (_did_it(clause) or re.match("I[^NY]*B[^NY]*VC?E$", clause.shape)) and clause.things & terms:
         return True
     stepping_in = cues.STEPPING_IN.search(clause.plain)
     speaker = any("I" in said.front for said in (*near[-2:], clause))

@@ -96,7 +96,7 @@ class _Changes(Listener):
         called_off = clause.words[negated.start() : negated.end()] if negated else ()
         if clause.terms & own and noun_size(called_off) > 1 and not terms_of(called_off) & own:
             return False  # 报表不用分区域了 says how to do it
-        relayed = cues.REPORTED.search(clause.plain)  # 报表总部说不要了
+        relayed = cues.REPORTED.search(clause.plain) or clause.plain.startswith("那")  # it follows from other news
         if "W" in clause.shape or (not relayed and names_a_part(clause, item, cues.CALLING_OFF)):
             return False
         if clause.verb in ("改", "调", "修改", "动") and clause.verb not in item.text:
@@ -312,6 +312,8 @@ def _calling_off(clause: Clause, later: Sequence[Clause]) -> str:
         return ""  # cancelling something is here the task
     if re.search("今[天晚]就?先?$", clause.plain[: cue.start()]) and any(c.deadline for c in later[:1]):
         return ""  # a break until another day
+    if re.search("(?:别|不要).{0,10}[混丢错漏坏反]了", cue.group()):
+        return ""  # a warning
     if "太" in clause.plain or any(re.search("就[行好]|即可", c.plain) and not c.deadline for c in later[:1]):
         return ""  # it says how to do the task
     return cue.group()

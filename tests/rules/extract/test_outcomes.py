@@ -27,6 +27,7 @@ def after(task, first, *lines):
         (REPAIR, "压缩机试运行两小时，各项参数正常"),
         (REPAIR, "压缩机✅"),
         (REPAIR, "压缩机好使了"),
+        ("把计时毯铺好", "九个点计时毯全测通"),
         (POSTER, "海报定稿"),
         (POSTER, "海报ready了，pls check"),
         (POSTER, "海報做好囉，再麻煩您看一下"),
@@ -57,6 +58,7 @@ def test_the_owner_closes_a_todo_by_telling_of_its_result(task, text):
         (REPAIR, "压缩机1号机头已修好，2号机头尚未开始"),
         (REPAIR, "压缩机看过了，轴承坏了，得换"),
         ("把儿童区的书架换掉", "书架到了，明天装"),
+        ("把新书编目做完", "新书编目今天到820册了"),
         (POSTER, "海报的素材收到了"),
         (POSTER, "海报才搭了个框架"),
         ("把成就图标画一下", "下雨了"),
@@ -121,8 +123,9 @@ def test_only_trouble_with_the_thing_itself_reopens_it(line, status):
     assert after("把投影仪修一下", "马骁: 投影仪好了", f"+{line}").status is status
 
 
-def test_the_reason_for_stepping_in_is_no_unfinished_work():
-    item = after("把片尾名单整理好", "李梅: 看小马还在片场，片尾名单我直接整理完了")
+@pytest.mark.parametrize("text", ["看小马还在片场，片尾名单我直接整理完了", "我带两个人把片尾名单全排好了"])
+def test_whoever_steps_in_and_finishes_becomes_the_owner(text):
+    item = after("把片尾名单整理好", f"李梅: {text}")
     assert (item.status, item.owner) == (Status.DONE, 3)
 
 
@@ -151,6 +154,7 @@ def test_putting_off_the_deadline_reopens_what_was_taken_for_done():
         (POSTER, ["周岚: 海报先hold"]),
         (FORECAST, ["周岚: 销售预测用不着了"]),
         ("租一台发电机", ["周岚: 发电机不租了"]),
+        ("把无人机空域报批跑一下", ["马骁: 空域没批", "周岚: 那无人机表演取消"]),
         (COACH, ["马骁: 大巴还订吗", "周岚: 不用了"]),
     ],
 )
@@ -162,6 +166,7 @@ def test_work_is_called_off_in_many_words(task, lines):
     "text",
     [
         "会员系统不能取消",
+        "会员系统别跟老系统混了",
         "会员系统培训取消",
         "会员系统老数据不迁了",
         "会员系统的积分功能先不做了",
