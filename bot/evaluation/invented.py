@@ -1,5 +1,6 @@
 """Names, numbers, links and times in minutes that the cited messages do not support."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ from rules.checks import unsupported
 from rules.members import Roster
 from rules.messages import Message
 
+_MASKED = re.compile(r"[0-9]{0,8}\*{4,24}[0-9Xx]{0,4}")
+"""What is left of a private number is no new fact."""
 _WORDED = {
     "topics": ("title", "summary"),
     "todos": ("task", "owner", "due_text"),
@@ -25,5 +28,5 @@ def invented(minutes: Mapping[str, Any], talk: Sequence[Message], roster: Roster
             ids = tuple(one for name in ("evidence", "asked", "answers") for one in item.get(name, ()))
             cited = [by_id[one] for one in ids if one in by_id]
             texts = [item[field] for field in fields if item.get(field)]
-            for fact in dict.fromkeys(fact for text in texts for fact in unsupported(text, cited, roster)):
+            for fact in dict.fromkeys(fact for text in texts for fact in unsupported(_MASKED.sub(" ", text), cited, roster)):
                 yield Failure("invented fact", f"{fact} in {' '.join(texts)}", ids, chat)
