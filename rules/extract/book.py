@@ -279,7 +279,7 @@ class Book:
                 yield key, weight
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _remembered(basis: tuple[object, ...]) -> list[tuple[tuple[str, ...], float]]:
     """The place for a step's postings. Parsing every open item anew would be most of a short reading."""
     return []
