@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from rules.extract.book import Book
 from rules.extract.clauses import Clause, terms_of
-from rules.extract.closing import Closing
 from rules.extract.completion import Completion
 from rules.extract.lines import Line
 from rules.extract.listener import Listener
@@ -39,7 +38,6 @@ def hear_updates(line: Line, book: Book) -> set[Clause]:
     completion.hear_delivery()
     completion.hear_account()
     Outcomes(line, book, spent).hear()
-    Closing(line, book, spent).hear()
     changes.hear_mention()
     return spent
 
