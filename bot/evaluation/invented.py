@@ -27,6 +27,6 @@ def invented(minutes: Mapping[str, Any], talk: Sequence[Message], roster: Roster
         for item in minutes[kind]:
             ids = tuple(one for name in ("evidence", "asked", "answers") for one in item.get(name, ()))
             cited = [by_id[one] for one in ids if one in by_id]
-            texts = [item[field] for field in fields if item.get(field)]
-            for fact in dict.fromkeys(fact for text in texts for fact in unsupported(_MASKED.sub(" ", text), cited, roster)):
+            texts = [_MASKED.sub(" ", item[field]) for field in fields if item.get(field)]
+            for fact in dict.fromkeys(fact for text in texts for fact in unsupported(text, cited, roster)):
                 yield Failure("invented fact", f"{fact} in {' '.join(texts)}", ids, chat)
