@@ -33,6 +33,7 @@ class State(StrEnum):
     """Why a post lists a todo, most pressing first."""
 
     LATE = "已逾期"
+    REPORTED = "待确认"
     NEW = "新增"
     DELAYED = "延期"
     HANDED = "换人"
@@ -66,7 +67,7 @@ class TodoLines:
         if not changes and item.dormant(self._now):
             return None
         if item.overdue(self._now):
-            return State.LATE
+            return State.REPORTED if _reported(item) else State.LATE
         if item.created in changes:
             return State.NEW
         if any(step.action is not Action.NOTED for step in changes):
@@ -151,8 +152,7 @@ class TodoLines:
             words = self._named(due.day, due)
         else:
             words = wording.deadline(due, (item.last(Action.DUE_MOVED) or item.created).time.date(), self._today)
-        reported = item.doubt is not None and item.doubt.action is Action.DONE
-        late = "是否完成待确认" if reported else wording.lateness(item, self._now)
+        late = "是否完成待确认" if _reported(item) else wording.lateness(item, self._now)
         return (f"由{self._day(was)}改为" if was else "") + "，".join(filter(None, [words, late]))
 
     def _day(self, day: date) -> str:
@@ -208,6 +208,11 @@ class TodoLines:
         topics = (Line(topic.summary, topic.evidence) for topic in self._minutes.topics)
         told = step.action is Action.NOTED and repeats(step.text, step.evidence, topics, self._roster)
         return "" if told else step.text.rstrip("。")
+
+
+def _reported(item: Item) -> bool:
+    """Whether somebody has said that it is done, and that awaits confirmation."""
+    return item.doubt is not None and item.doubt.action is Action.DONE
 
 
 def _task(item: Item) -> str:

@@ -118,7 +118,7 @@ def test_a_todo_that_is_said_to_be_done_is_not_called_late(after_the_order):
     app = after_the_order(entry("done", "T1", [2], "样机寄了"))
     say(app, "2026-06-02 09:00", "林晓", "听说样机寄了")
     assert body(app, "2026-06-02")[1] == "· #1 给客户寄样机：是否已完成？林晓说“听说样机寄了”"
-    assert "逾期1天" not in post(app, "2026-06-04").text and "是否完成待确认" in post(app, "2026-06-04").text
+    assert "逾期" not in post(app, "2026-06-04").text and "是否完成待确认" in post(app, "2026-06-04").text
 
 
 def test_a_question_asked_again_is_shown_in_its_latest_words(after_the_order):
