@@ -126,7 +126,7 @@ def test_a_post_that_fell_due_in_an_outage_holds_what_was_said_in_it(bot, feishu
     restart(bot, "2026-06-02 09:00")
 
     (post,) = feishu.texts()
-    assert "马骁 把报价单发给客户" in post
+    assert "把报价单发给客户" in post and "负责人：马骁" in post
 
 
 def test_what_is_read_only_after_the_late_post_reaches_the_one_after(bot, feishu, clock):
@@ -142,7 +142,7 @@ def test_what_is_read_only_after_the_late_post_reaches_the_one_after(bot, feishu
     wake(bot.app, "2026-06-02 18:00:01")
 
     (post,) = feishu.texts()
-    assert "马骁 把报价单发给客户" in post
+    assert "把报价单发给客户" in post and "负责人：马骁" in post
 
 
 def test_a_running_service_and_a_quick_restart_spend_no_calls(bot, feishu, clock):
