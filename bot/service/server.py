@@ -4,6 +4,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from uuid import uuid4
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -46,7 +47,8 @@ def create(app: App, background: Background | None = None) -> FastAPI:
         if background and not background.alive:
             return JSONResponse({"detail": "The workers are not running"}, 503)
         with app.db.write() as session:
-            shared.put(session, "healthz", {"time": app.clock().isoformat(timespec="seconds")})
+            # SQLite writes nothing for a value that has not changed, and would pass with its disk full.
+            shared.put(session, "healthz", {"probe": uuid4().hex})
         return JSONResponse({"status": "ok"})
 
     for feature in features():

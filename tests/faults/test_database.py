@@ -80,6 +80,7 @@ def test_a_full_disk_refuses_and_never_acknowledges_and_all_goes_on_once_there_i
             replies = {"first": post(server, "first").status_code}
             # Writes are first cut off halfway, and then fail altogether.
             for room in (Path(f"{app.db.url.database}-wal").stat().st_size + 100_000, 0):
+                server.healthy()  # a check that repeats a recent one must still write
                 resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (room, before[1]))
                 replies |= {f"{room}-{n}": post(server, f"{room}-{n}").status_code for n in range(10)}
             healthy = server.healthy()
