@@ -135,8 +135,11 @@ class Service:
         if wait:
             eventually(self.healthy)
 
+    def running(self):
+        return self.process.poll() is None
+
     def healthy(self):
-        assert self.process.poll() is None, self.log
+        assert self.running(), self.log
         try:
             return self.http.get("/healthz").status_code == 200
         except httpx.TransportError:

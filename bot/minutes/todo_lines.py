@@ -71,10 +71,10 @@ class TodoLines:
         if item.created in changes:
             return State.NEW
         if any(step.action is not Action.NOTED for step in changes):
-            was = self._before(item).due
+            before = self._before(item)
+            was, former = before.due, before.owner
             if was and was.day and due and was.day < due:
                 return State.DELAYED
-            former = self._before(item).owner
             return State.CHANGED if former == item.owner else State.TAKEN if former is None else State.HANDED
         if changes:
             return State.PROGRESS
@@ -96,8 +96,10 @@ class TodoLines:
     def listed(self, item: Item, state: State | None) -> Line:
         """The line of an open todo, headed by `state`, or without one by its department."""
         tag = state or (self._departments and (self._department(item) or wording.NO_DEPARTMENT))
-        row = f"负责人：{self._owner(item, with_department=state is not None)}；期限：{self._deadline(item)}"
-        details = (row + "；已重新打开" * self._did(item, Action.REOPENED), *self._progress(item))
+        before = self._before(item)
+        owner = self._owner(item, before, with_department=state is not None)
+        row = f"负责人：{owner}；期限：{self._deadline(item, before)}"
+        details = (row + "；已重新打开" * self._did(item, Action.REOPENED), *self._progress(item, before))
         called = any(step.action is not Action.NOTED and not step.doubtful for step in self.news(item))
         text = f"{f'【{tag}】' if tag else '· '}{self.number(item)}{_task(item)}"
         return Line(text, item.evidence, item.owner if called else None, item.key, details=details)
@@ -128,8 +130,8 @@ class TodoLines:
     def _did(self, item: Item, *actions: Action) -> bool:
         return any(step.action in actions for step in self.news(item))
 
-    def _owner(self, item: Item, *, with_department: bool) -> str:
-        name, former = self._roster.name(item.owner), self._roster.name(self._before(item).owner)
+    def _owner(self, item: Item, before: Item, *, with_department: bool) -> str:
+        name, former = self._roster.name(item.owner), self._roster.name(before.owner)
         if name is None:
             source = self._minutes.sources.get(item.created.evidence[0]) if item.created.evidence else None
             said = plain(source.text) if source and not former else ""
@@ -142,16 +144,16 @@ class TodoLines:
         owner = f"{name}（{department}）" if department else name
         return f"由{former}改为{owner}" if former and former != name else owner
 
-    def _deadline(self, item: Item) -> str:
+    def _deadline(self, item: Item, before: Item) -> str:
         """A deadline is given in the speaker's words while it is news, and by its date from then on."""
-        due, former = item.due, self._before(item).due
+        due, former = item.due, before.due
         was = former.day if former and former.day != (due and due.day) else None
         if due is None:
             return f"未定（原为{self._day(was)}）" if was else "未定"
         if due.day and not due.inferred and not self._did(item, Action.CREATED, Action.DUE_MOVED):
             words = self._named(due.day, due)
         else:
-            words = wording.deadline(due, (item.last(Action.DUE_MOVED) or item.created).time.date(), self._today)
+            words = wording.deadline(due, wording.due_said_on(item), self._today)
         late = "是否完成待确认" if _reported(item) else wording.lateness(item, self._now)
         return (f"由{self._day(was)}改为" if was else "") + "，".join(filter(None, [words, late]))
 
@@ -164,7 +166,7 @@ class TodoLines:
             return f"{near}（{self._day(day)}）{clock}"
         return f"{self._day(day)}（{wording.weekday(day)}）{clock}"
 
-    def _progress(self, item: Item) -> list[str]:
+    def _progress(self, item: Item, before: Item) -> list[str]:
         """Why it changed in the period, and the latest word on how far it is. A task for several has each one's."""
         remarked = [step for step in item.steps if step.action in _EXPLAINED and self._remark(step, item)]
         reason = next((step for step in reversed(remarked) if step.action is not Action.NOTED), None)
@@ -173,7 +175,7 @@ class TodoLines:
             list({step.by: step for step in reports}.values())[-MAX_REMARKS:] if item.owner is None else reports[-1:]
         )
         rows = []
-        if (before := self._before(item)).text != item.text:
+        if before.text != item.text:
             rows.append(f"原为：{before.text}")
         if reason and self._minutes.period.holds(reason):
             rows.append(self._remark(reason, item))

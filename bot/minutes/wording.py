@@ -75,8 +75,11 @@ def due_of(item: Item, now: datetime) -> str | None:
     """A todo's deadline, and how late it is."""
     if item.due is None:
         return None
-    said = item.last(Action.DUE_MOVED) or item.created
-    return " · ".join(filter(None, [deadline(item.due, said.time.date(), now.date()), lateness(item, now)]))
+    return " · ".join(filter(None, [deadline(item.due, due_said_on(item), now.date()), lateness(item, now)]))
+
+
+def due_said_on(item: Item) -> date:
+    return (item.last(Action.DUE_MOVED) or item.created).time.date()
 
 
 def lateness(item: Item, now: datetime) -> str:

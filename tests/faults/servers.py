@@ -10,8 +10,6 @@ from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
 
-import httpx
-
 from bot import cli
 from bot.guards import slots
 from storage import database, jobs
@@ -48,12 +46,8 @@ class Server(Service):
         if wait:
             eventually(self.healthy, 180)
 
-    def healthy(self):
-        assert self.process.is_alive(), self.log
-        try:
-            return self.http.get("/healthz").status_code == 200
-        except httpx.TransportError:
-            return False
+    def running(self):
+        return self.process.is_alive()
 
     def kill(self):
         self.process.kill()
